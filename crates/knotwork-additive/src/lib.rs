@@ -1,0 +1,1 @@
+//! Fits additive models: from terms and data to a fitted model.

@@ -1,0 +1,1 @@
+//! Splines, polynomials and other function bases, with penalties and design matrices.

@@ -1,0 +1,1 @@
+//! Factorizations of symmetric matrices with a dense part and a large sparse or banded part.

@@ -1,0 +1,3 @@
+//! The knotwork command line.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Linear constraints on any basis, solved by null spaces.

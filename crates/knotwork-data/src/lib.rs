@@ -1,0 +1,1 @@
+//! CSV, Parquet and Arrow files as columns, in memory or streamed.

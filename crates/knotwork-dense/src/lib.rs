@@ -1,0 +1,1 @@
+//! Products and factorizations of nalgebra matrices, on faer or LAPACK.

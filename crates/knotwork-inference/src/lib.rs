@@ -1,0 +1,1 @@
+//! Summaries, tests, intervals and diagnostics of fitted additive models.

@@ -1,0 +1,1 @@
+//! A fitted additive model: prediction, the saved file and export.

@@ -1,0 +1,1 @@
+//! Least squares, penalized likelihood and the choice of smoothness.
