@@ -1,0 +1,71 @@
+//! Finding the piece that holds a point.
+
+/// Counts the edges at or below a point, in constant time unless the edges crowd together.
+///
+/// A uniform grid gives the count up to the point's cell, and one comparison settles a cell that
+/// holds one edge. Crowded cells are bisected. Edges and points go through the same monotone map
+/// to cells, so rounding cannot misplace a point.
+#[derive(Clone, Debug)]
+pub(super) struct Finder {
+    grid: Grid,
+    /// For each cell and one more, the number of edges in earlier cells.
+    earlier: Vec<u32>,
+    /// The edges and then NaN, which no point reaches.
+    edges: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Grid {
+    low: f64,
+    density: f64,
+    last_cell: f64,
+}
+
+impl Grid {
+    #[inline(always)]
+    fn cell(self, x: f64) -> usize {
+        /// Adding 2⁵² leaves the nearest integer in the low bits, faster than a saturating cast.
+        const SHIFT: f64 = (1u64 << 52) as f64;
+        let place = (x - self.low) * self.density;
+        let place = if place > 0.0 { place } else { 0.0 };
+        let place = if place < self.last_cell { place } else { self.last_cell };
+        (place + SHIFT).to_bits() as u32 as usize
+    }
+}
+
+impl Finder {
+    /// Takes two or more increasing edges.
+    pub fn new(mut edges: Vec<f64>) -> Self {
+        let width = edges[edges.len() - 1] - edges[0];
+        let narrowest = edges.windows(2).fold(width, |least, pair| least.min(pair[1] - pair[0]));
+        let most_cells = (8 * edges.len()).clamp(2048, 1 << 16).max(edges.len());
+        let last_cell = (1.5 * width / narrowest).ceil().min(most_cells as f64);
+        let grid = Grid { low: edges[0], density: last_cell / width, last_cell };
+        let mut earlier = Vec::with_capacity(last_cell as usize + 2);
+        for (count, &edge) in edges.iter().enumerate() {
+            earlier.resize(grid.cell(edge) + 1, count as u32);
+        }
+        earlier.resize(last_cell as usize + 2, edges.len() as u32);
+        edges.push(f64::NAN);
+        Self { grid, earlier, edges }
+    }
+
+    /// The search as a function that holds its own copies, which a hot loop can keep in registers.
+    /// NaN is below every edge.
+    #[inline(always)]
+    pub fn counter(&self) -> impl Fn(f64) -> usize {
+        let (grid, earlier, edges) = (self.grid, &self.earlier[..], &self.edges[..]);
+        #[inline(always)]
+        move |x| {
+            let cell = grid.cell(x);
+            let count = earlier[cell] as usize;
+            let count = count + usize::from(edges[count] <= x);
+            if edges[count] <= x { bisect(edges, count, earlier[cell + 1], x) } else { count }
+        }
+    }
+}
+
+#[cold]
+fn bisect(edges: &[f64], from: usize, to: u32, x: f64) -> usize {
+    from + edges[from..to as usize].partition_point(|&edge| edge <= x)
+}
