@@ -6,9 +6,9 @@ use knotwork_core::Side;
 use rayon::prelude::*;
 
 use crate::error::{Result, exactly, require};
-use crate::inverse;
 use crate::powers::falling_factorial;
 use crate::table::{Beyond, Table, evaluate};
+use crate::{inverse, knots};
 
 /// Points in one parallel task. Fewer than two tasks' worth stay on the calling thread.
 const POINTS_PER_TASK: usize = 1 << 14;
@@ -155,9 +155,7 @@ impl Curve {
         require(period(self) == period(other), || {
             "a periodic curve can only be added to one with the same domain as its period".into()
         })?;
-        let mut breaks = [self.table.breaks(), other.table.breaks()].concat();
-        breaks.sort_by(f64::total_cmp);
-        breaks.dedup();
+        let breaks = knots::distinct([self.table.breaks(), other.table.breaks()].concat());
         let order = self.table.order().max(other.table.order());
         let expand = |origin: f64, side: Side, unit: f64, out: &mut [f64]| {
             for curve in [self, other] {

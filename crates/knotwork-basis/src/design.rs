@@ -2,9 +2,10 @@
 
 use knotwork_core::{Basis, RowBlock};
 use nalgebra::DMatrix;
+use nalgebra_sparse::CsrMatrix;
 use rayon::prelude::*;
 
-use crate::error::{Result, exactly, finite};
+use crate::error::{BasisError, Result, exactly, finite};
 
 /// Values in one call of [`Basis::fill`], which then stay in the cache.
 const VALUES_PER_TILE: usize = 1 << 13;
@@ -63,4 +64,38 @@ pub(crate) fn dense<B: Basis + ?Sized>(basis: &B, inputs: &[&[f64]]) -> Result<D
         }
     })?;
     Ok(DMatrix::from_vec(rows, basis.dimension(), entries))
+}
+
+pub(crate) fn sparse<B: Basis + ?Sized>(basis: &B, inputs: &[&[f64]]) -> Result<CsrMatrix<f64>> {
+    let (rows, offsets) = (checked_rows(basis, inputs)?, basis.offsets());
+    let (width, tile) = (offsets.len(), tile_rows(offsets.len()));
+    if width == 0 {
+        return Ok(CsrMatrix::zeros(rows, basis.dimension()));
+    }
+    // Zeroed memory comes untouched from the system, so each task pays for its own pages.
+    let (mut ends, mut columns) = (vec![0; rows + 1], vec![0; rows * width]);
+    let mut values = vec![0.0; rows * width];
+    let entries = columns.chunks_mut(tile * width).zip(values.chunks_mut(tile * width));
+    let tiles = ends[1..].chunks_mut(tile).zip(entries).collect();
+    for_each_tile(basis, inputs, tile, tiles, |first, block, (ends, (columns, values))| {
+        values.copy_from_slice(block.values());
+        ends.iter_mut().zip(first + 1..).for_each(|(end, row)| *end = row * width);
+        for (columns, &start) in columns.chunks_exact_mut(width).zip(block.starts()) {
+            columns.iter_mut().zip(&offsets).for_each(|(j, offset)| *j = start as usize + offset);
+        }
+    })?;
+    CsrMatrix::try_from_csr_data(rows, basis.dimension(), ends, columns, values)
+        .map_err(|error| BasisError::Invalid(format!("the basis's rows are malformed: {error}")))
+}
+
+/// The design matrix times coefficients, without the matrix.
+pub(crate) fn product(basis: &impl Basis, inputs: &[&[f64]], beta: &[f64]) -> Result<Vec<f64>> {
+    let (mut sums, offsets) = (vec![0.0; checked_rows(basis, inputs)?], basis.offsets());
+    let tile = tile_rows(offsets.len());
+    for_each_tile(basis, inputs, tile, sums.chunks_mut(tile).collect(), |_, block, sums| {
+        for (sum, (start, values)) in sums.iter_mut().zip(block.iter()) {
+            *sum = offsets.iter().zip(values).map(|(j, value)| beta[start + j] * value).sum();
+        }
+    })?;
+    Ok(sums)
 }

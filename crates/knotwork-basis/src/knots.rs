@@ -47,3 +47,10 @@ pub(crate) fn enclosed(domain: &RangeInclusive<f64>, inner: &[f64]) -> Result<Ve
     }
     Ok([&[low], inner, &[high]].concat())
 }
+
+/// The distinct values, in increasing order.
+pub(crate) fn distinct(mut values: Vec<f64>) -> Vec<f64> {
+    values.sort_by(f64::total_cmp);
+    values.dedup();
+    values
+}

@@ -38,9 +38,7 @@ impl OrthogonalPolynomials {
     /// The polynomials of degree 1 to `degree` over some points, by Stieltjes's procedure.
     pub fn new(points: &[f64], degree: usize) -> Result<Self> {
         finite("points", points)?;
-        let mut distinct = points.to_vec();
-        distinct.sort_by(f64::total_cmp);
-        distinct.dedup();
+        let distinct = crate::knots::distinct(points.to_vec());
         at_least("distinct points", distinct.len(), degree.saturating_add(1))?;
 
         let centre = distinct[distinct.len() / 2];

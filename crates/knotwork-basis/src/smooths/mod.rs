@@ -75,7 +75,7 @@ impl<B: Basis> PenalizedBasis<B> {
 }
 
 /// The B-splines, unless they are too many for the dense matrices that go with them.
-fn local_basis(bsplines: BSplines, beyond: Beyond) -> Result<Splines> {
+pub(crate) fn local_basis(bsplines: BSplines, beyond: Beyond) -> Result<Splines> {
     at_most("size of the basis", bsplines.dimension(), 10_000)?;
     Ok(Splines::new(bsplines, beyond))
 }
