@@ -3,10 +3,9 @@
 use faer::diag::DiagMut;
 use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
 use faer::linalg::cholesky::llt::factor as llt;
-use faer::linalg::qr::col_pivoting::factor as pivoting;
 use faer::linalg::{evd, householder, svd as singular};
 use faer::prelude::{Reborrow, ReborrowMut, default};
-use faer::{Conj, MatMut, MatRef, Par};
+use faer::{ColRef, Conj, MatMut, MatRef, Par};
 use nalgebra::DVector;
 
 use crate::view::{whole, whole_mut};
@@ -43,7 +42,9 @@ pub(crate) fn triangularize(mut a: Matrix) -> Matrix {
             let (mut panel, rest) =
                 whole_mut(&mut a).get_mut(first.., first..).split_at_col_mut(width);
             let mut factor = whole_mut(&mut factors).get_mut(..width, ..width);
-            reflect_panel(panel.rb_mut(), factor.rb_mut(), stack);
+            for step in 0..width {
+                factor[(step, step)] = eliminate(panel.rb_mut(), step, stack);
+            }
             if rest.ncols() > 0 {
                 householder::upgrade_householder_factor(
                     factor.rb_mut(),
@@ -59,14 +60,13 @@ pub(crate) fn triangularize(mut a: Matrix) -> Matrix {
     a
 }
 
-/// Triangularizes a few columns, and writes each reflection's factor on the diagonal of `factor`.
-fn reflect_panel(mut panel: MatMut<f64>, mut factor: MatMut<f64>, stack: &mut MemStack) {
-    for step in 0..panel.ncols() {
-        let (mut column, rest) = panel.rb_mut().get_mut(step.., step..).split_at_col_mut(1);
-        let (mut head, tail) = column.rb_mut().col_mut(0).split_at_row_mut(1);
-        factor[(step, step)] = householder::make_householder_in_place(&mut head[0], tail).tau;
-        reflect(column.rb(), factor.rb().submatrix(step, step, 1, 1), rest, stack);
-    }
+/// Zeroes a column below the diagonal and reflects the later ones. Returns the reflection's factor.
+fn eliminate(a: MatMut<f64>, step: usize, stack: &mut MemStack) -> f64 {
+    let (mut column, rest) = a.get_mut(step.., step..).split_at_col_mut(1);
+    let (mut head, tail) = column.rb_mut().col_mut(0).split_at_row_mut(1);
+    let factor = householder::make_householder_in_place(&mut head[0], tail).tau;
+    reflect(column.rb(), MatRef::from_ref(&factor), rest, stack);
+    factor
 }
 
 fn reflect(vectors: MatRef<f64>, factor: MatRef<f64>, rhs: MatMut<f64>, stack: &mut MemStack) {
@@ -118,19 +118,60 @@ impl Reflections {
 }
 
 /// Q, R and P of AP = QR.
+///
+/// faer's own pivoting trusts downdated norms until they are all rounding error, and may then take
+/// a dependent column before an independent one. Here each norm is computed afresh once it has
+/// lost half its digits (Drmač and Bujanović 2008).
 pub(crate) fn pivoted_qr(mut a: Matrix) -> (Reflections, Matrix, Vec<usize>) {
     let (rows, columns) = a.shape();
-    let block = pivoting::recommended_block_size::<f64>(rows, columns);
-    let mut factors = Matrix::zeros(block, rows.min(columns));
-    let (mut order, mut inverse) = (vec![0; columns], vec![0; columns]);
-    let scratch =
-        pivoting::qr_in_place_scratch::<usize, f64>(rows, columns, block, Par::Seq, default());
-    with_scratch(scratch, |stack| {
-        let (a, factors) = (whole_mut(&mut a), whole_mut(&mut factors));
-        pivoting::qr_in_place(a, factors, &mut order, &mut inverse, Par::Seq, stack, default());
+    let steps = rows.min(columns);
+    let mut factors = Matrix::zeros(PANEL.min(steps), steps);
+    let mut order = Vec::from_iter(0..columns);
+    let mut norms: Vec<_> = whole(&a).col_iter().map(ColumnNorm::of).collect();
+    with_scratch(reflection_scratch(rows, 1, columns), |stack| {
+        for step in 0..steps {
+            let larger =
+                |best: usize, j: usize| if norms[j].left > norms[best].left { j } else { best };
+            let pivot = (step..columns).fold(step, larger);
+            a.swap_columns(step, pivot);
+            order.swap(step, pivot);
+            norms.swap(step, pivot);
+            factors[(step % PANEL, step)] = eliminate(whole_mut(&mut a), step, stack);
+            for (norm, column) in norms.iter_mut().zip(whole(&a).col_iter()).skip(step + 1) {
+                norm.drop_first(column.get(step..));
+            }
+        }
     });
-    let triangle = a.rows(0, factors.ncols()).upper_triangle();
+    for first in (0..steps).step_by(PANEL) {
+        let width = PANEL.min(steps - first);
+        let factor = whole_mut(&mut factors).submatrix_mut(0, first, width, width);
+        let panel = whole(&a).get(first.., first..first + width);
+        householder::upgrade_householder_factor(factor, panel, width, 1, Par::Seq);
+    }
+    let triangle = a.rows(0, steps).upper_triangle();
     (Reflections { vectors: a, factors }, triangle, order)
+}
+
+/// The norm of the part of a column that no step has reached, and its last value computed in full.
+struct ColumnNorm {
+    left: f64,
+    computed: f64,
+}
+
+impl ColumnNorm {
+    fn of(column: ColRef<f64>) -> Self {
+        let norm = column.norm_l2();
+        Self { left: norm, computed: norm }
+    }
+
+    fn drop_first(&mut self, column: ColRef<f64>) {
+        if self.left > 0.0 {
+            self.left *= (1.0 - (column[0] / self.left).powi(2)).max(0.0).sqrt();
+            if self.left <= 1e-4 * self.computed {
+                *self = Self::of(column.get(1..));
+            }
+        }
+    }
 }
 
 pub(crate) fn ascending_eigen(a: Matrix) -> Option<Eigen> {
