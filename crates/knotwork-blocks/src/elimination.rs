@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use knotwork_core::matrix_format;
+use knotwork_dense::add_lower_outer_product;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
@@ -82,11 +83,13 @@ pub(crate) struct Elimination {
 }
 
 impl Elimination {
-    /// Eliminates the block with this root, and turns `dense` into D − BA⁻¹Bᵀ.
+    /// Eliminates the block with this root, and makes `dense`'s lower triangle D − BA⁻¹Bᵀ.
     pub fn new(root: BlockRoot, border: &DMatrix<f64>, dense: &mut DMatrix<f64>) -> Self {
         let mut panel = border.clone();
         root.forward(&mut panel);
-        *dense -= knotwork_dense::outer_product(&panel, &panel);
+        let mut explained = DMatrix::zeros(dense.nrows(), dense.ncols());
+        add_lower_outer_product(explained.as_view_mut(), panel.as_view(), panel.as_view());
+        *dense -= explained;
         root.backward(&mut panel);
         Self { root: Arc::new(root), regression: panel }
     }

@@ -154,7 +154,8 @@ impl BlockFactor {
     /// H⁻¹SH⁻¹ on G's pattern, given what this factor was made from and its [`Self::inverse`].
     ///
     /// With no sparse part it is exact. Otherwise it is minus the derivative of (G + tS)⁻¹ at
-    /// t = 1, by a central difference that is good to about seven digits of H⁻¹.
+    /// t = 1, by a central difference, which costs two more factorizations and inverses. It has about
+    /// seven digits, and fewer in a band of tens of thousands of knots.
     pub fn sandwich(
         &self,
         analysis: &Analysis,

@@ -32,7 +32,7 @@
 //! | Sparse block | Method | Cost |
 //! |---|---|---|
 //! | diagonal, block diagonal, nested | Cholesky without fill-in | O(q) |
-//! | crossed | minimum degree ordering; the t columns that fill in are dense | O(entries + t³) |
+//! | crossed | an order with little fill-in; the t columns that fill in are dense | O(entries + t³) |
 //! | banded | Givens rotations on the penalty's root | O(q) |
 
 mod analysis;

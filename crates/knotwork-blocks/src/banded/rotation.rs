@@ -97,6 +97,7 @@ fn rotate_in(window: &mut [Row; WIDTH], mut weight: f64, mut entries: [f64; WIDT
         if pivot < f64::MIN_POSITIVE {
             continue;
         }
+        // Sharing one reciprocal between these costs a digit or two in a long band.
         let (cosine, sine) = (row[0] / pivot, weight * lead / pivot);
         for (kept, entry) in row[1..].iter_mut().zip(&mut entries[k + 1..]) {
             (*kept, *entry) = (cosine * *kept + sine * *entry, *entry - lead * *kept);
