@@ -6,8 +6,9 @@ use knotwork_core::Side;
 use rayon::prelude::*;
 
 use crate::error::{Result, exactly, require};
+use crate::memory::untouched_zeros;
 use crate::powers::falling_factorial;
-use crate::table::{Beyond, Table, evaluate};
+use crate::table::{Beyond, Table, evaluate, evaluate_one};
 use crate::{inverse, knots};
 
 /// Points in one parallel task. Fewer than two tasks' worth stay on the calling thread.
@@ -69,7 +70,7 @@ impl Curve {
 
     /// f(x).
     pub fn value(&self, x: f64) -> f64 {
-        self.derivative(x, 0, Side::Right)
+        evaluate_one(&self.table, x)
     }
 
     /// f′(x).
@@ -102,7 +103,7 @@ impl Curve {
 
     /// The values at many points, computed in parallel.
     pub fn values(&self, points: &[f64]) -> Vec<f64> {
-        let mut values = vec![0.0; points.len()];
+        let mut values = untouched_zeros(points.len());
         self.write_values(points, &mut values);
         values
     }

@@ -60,7 +60,9 @@ pub(crate) fn require(holds: bool, reason: impl FnOnce() -> String) -> Result<()
 }
 
 pub(crate) fn finite(what: &'static str, numbers: &[f64]) -> Result<()> {
-    if numbers.iter().all(|x| x.is_finite()) { Ok(()) } else { Err(BasisError::NotFinite(what)) }
+    // Without an early exit, the loop vectorises.
+    let all_finite = numbers.iter().fold(true, |all, x| all & x.is_finite());
+    if all_finite { Ok(()) } else { Err(BasisError::NotFinite(what)) }
 }
 
 pub(crate) fn at_least(what: &'static str, given: usize, needed: usize) -> Result<()> {

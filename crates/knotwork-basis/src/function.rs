@@ -14,6 +14,9 @@ use crate::{Joined, inverse};
 ///
 /// With up to 64 functions, a point allocates only if the basis does. A point with the wrong number
 /// of inputs gives NaN.
+///
+/// For a [`Constrained`](crate::Constrained) basis that has an offset, use its parent with the
+/// [expanded](crate::Constrained::expand) coefficients.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function<B> {
     basis: B,

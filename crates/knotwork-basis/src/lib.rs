@@ -44,6 +44,7 @@ mod inverse;
 mod kinds;
 pub mod knots;
 mod linear;
+mod memory;
 mod orthogonal;
 mod piecewise;
 mod powers;

@@ -8,8 +8,9 @@ use crate::row::Row;
 
 /// A derivative that is this small beside its size nearby is rounding error.
 const NEGLIGIBLE: f64 = 1e-12;
-/// Limits that agree this closely are equal. A basis's default derivatives are numerical.
-const AGREEMENT: f64 = 1e-7;
+/// How much each order of a basis's default, numerical derivatives magnifies the error in its
+/// values, on a domain of width 1.
+const MAGNIFICATION: f64 = 1000.0;
 
 /// One constraint as a user states it.
 #[derive(Clone, Debug)]
@@ -92,9 +93,7 @@ impl<'a> RowMaker<'a> {
         Ok(match *condition {
             Condition::Derivative { x, order, side, value } => {
                 let row = Row { right: value, ..self.derivative(x, order, side) };
-                let noise = NEGLIGIBLE * self.size_near(x, order);
-                let vanishes = row.entries.iter().all(|entry| entry.1.abs() <= noise);
-                vec![if vanishes { Row::new([], value) } else { row }]
+                vec![row.unless_within(self.noise(x, order))]
             }
             Condition::Point { ref point, value } => {
                 dense(value, &|out| self.basis.values(point, out))
@@ -153,19 +152,23 @@ impl<'a> RowMaker<'a> {
         Row::new(self.offsets.iter().map(|offset| start + offset).zip(values), 0.0)
     }
 
-    /// The size of a derivative around `x`. Scaling would turn the rounding error of a constraint
-    /// that already holds into a new constraint, and this tells the two apart.
-    fn size_near(&self, x: f64, order: usize) -> f64 {
+    /// The rounding error to expect in each column of a derivative at `x`. Scaling would turn the
+    /// noise of a constraint that already holds into a new constraint; this tells the two apart.
+    fn noise(&self, x: f64, order: usize) -> impl Fn(usize) -> f64 + use<> {
         let domain = self.basis.domain();
-        let width = domain.map_or(x.abs().max(1.0), |domain| domain.end() - domain.start());
+        let width = domain.as_ref().map_or(x.abs().max(1.0), |d| d.end() - d.start());
+        let (low, high) = domain.map_or((x - width, x + width), |d| d.into_inner());
         let below = self.breaks[..self.breaks.partition_point(|&b| b < x)].last();
         let above = self.breaks.get(self.breaks.partition_point(|&b| b <= x));
-        let steps = [below.map_or(-width, |b| b - x), above.map_or(width, |b| b - x)];
-        let size = |step: f64| {
-            let size = |order| self.derivative(x + 0.37 * step, order, Side::Right).size();
+        let probes = [below.unwrap_or(&low), above.unwrap_or(&high)].map(|b| x + 0.37 * (b - x));
+        let size = |probe: f64| {
+            let size = |order| self.derivative(probe, order, Side::Right).size();
             size(order).max(size(0) / width.powi(order as i32))
         };
-        steps.map(size).into_iter().filter(|size| size.is_finite()).fold(0.0, f64::max)
+        let nearby = probes.map(size).into_iter().filter(|s| s.is_finite()).fold(0.0, f64::max);
+        let values = self.derivative(x, 0, Side::Right);
+        let magnification = 0.1 * (MAGNIFICATION / width).powi(order as i32);
+        move |column| NEGLIGIBLE * (nearby + magnification * values.get(column).abs())
     }
 
     /// A derivative's limit from the left at `end`, less its value at `start`.
@@ -174,12 +177,8 @@ impl<'a> RowMaker<'a> {
         let right = self.derivative(start, order, Side::Right);
         let negated = right.entries.iter().map(|&(column, entry)| (column, -entry));
         let jump = Row::new(left.entries.iter().copied().chain(negated), 0.0);
-        let noise = NEGLIGIBLE * self.size_near(end, order).max(self.size_near(start, order));
-        let is_noise = |&(column, entry): &(usize, f64)| {
-            let limit = left.within(&(column..column + 1)).first().map_or(0.0, |entry| entry.1);
-            entry.abs() <= noise + AGREEMENT * limit.abs()
-        };
-        if jump.entries.iter().all(is_noise) { Row::default() } else { jump }
+        let noises = [end, start].map(|x| self.noise(x, order));
+        jump.unless_within(|column| noises.iter().map(|noise| noise(column)).sum())
     }
 
     fn sums(&self, inputs: &[Vec<f64>]) -> Row {
@@ -197,7 +196,6 @@ impl<'a> RowMaker<'a> {
                 }
             }
         }
-        let is_centred = sums.iter().all(|sum| sum.abs() <= NEGLIGIBLE * magnitude);
-        if is_centred { Row::default() } else { Row::new(sums.into_iter().enumerate(), 0.0) }
+        Row::new(sums.into_iter().enumerate(), 0.0).unless_within(|_| NEGLIGIBLE * magnitude)
     }
 }

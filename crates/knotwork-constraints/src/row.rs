@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// The equation Σ entryⱼ βⱼ = right.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Row {
     /// The non-zero entries, in order of column.
     pub entries: Vec<(usize, f64)>,
@@ -40,6 +40,19 @@ impl Row {
         let size = if self.entries.is_empty() { 1.0 } else { self.size() };
         let entries = self.entries.iter().map(|&(column, entry)| (column, entry / size));
         Self { entries: entries.collect(), right: self.right / size }
+    }
+
+    /// The row, or zeros if every entry is within its column's `noise`.
+    pub fn unless_within(mut self, noise: impl Fn(usize) -> f64) -> Self {
+        let is_noise = |&(column, entry): &(usize, f64)| entry.abs() <= noise(column);
+        if self.is_finite() && self.entries.iter().all(is_noise) {
+            self.entries.clear();
+        }
+        self
+    }
+
+    pub fn get(&self, column: usize) -> f64 {
+        self.within(&(column..column + 1)).first().map_or(0.0, |entry| entry.1)
     }
 
     /// The entries in some columns.

@@ -10,7 +10,7 @@ pub(super) struct Finder {
     grid: Grid,
     /// For each cell and one more, the number of edges in earlier cells.
     earlier: Vec<u32>,
-    /// The edges and then NaN, which no point reaches.
+    /// The edges and then two NaN, which no point reaches.
     edges: Vec<f64>,
 }
 
@@ -46,23 +46,37 @@ impl Finder {
             earlier.resize(grid.cell(edge) + 1, count as u32);
         }
         earlier.resize(last_cell as usize + 2, edges.len() as u32);
-        edges.push(f64::NAN);
+        edges.extend([f64::NAN; 2]);
         Self { grid, earlier, edges }
     }
 
-    /// The search as a function that holds its own copies, which a hot loop can keep in registers.
-    /// NaN is below every edge.
+    /// The number of edges at or below a point. NaN is below every edge.
+    #[inline]
+    pub fn count(&self, x: f64) -> usize {
+        settle(&self.earlier, &self.edges, self.grid.cell(x), x)
+    }
+
+    /// The counts of many points. Their cells come first, in a loop that vectorises.
     #[inline(always)]
-    pub fn counter(&self) -> impl Fn(f64) -> usize {
+    pub fn count_all(&self, points: &[f64], counts: &mut [u32]) {
         let (grid, earlier, edges) = (self.grid, &self.earlier[..], &self.edges[..]);
-        #[inline(always)]
-        move |x| {
-            let cell = grid.cell(x);
-            let count = earlier[cell] as usize;
-            let count = count + usize::from(edges[count] <= x);
-            if edges[count] <= x { bisect(edges, count, earlier[cell + 1], x) } else { count }
+        for (cell, &x) in counts.iter_mut().zip(points) {
+            *cell = grid.cell(x) as u32;
+        }
+        for (count, &x) in counts.iter_mut().zip(points) {
+            *count = settle(earlier, edges, *count as usize, x) as u32;
         }
     }
+}
+
+#[inline(always)]
+fn settle(earlier: &[u32], edges: &[f64], cell: usize, x: f64) -> usize {
+    let count = earlier[cell] as usize;
+    let [first, second] = edges[count..count + 2] else { return count };
+    if second <= x {
+        return bisect(edges, count, earlier[cell + 1], x);
+    }
+    count + usize::from(first <= x)
 }
 
 #[cold]

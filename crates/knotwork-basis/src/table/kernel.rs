@@ -2,7 +2,10 @@
 
 use multiversion::multiversion;
 
-use super::Table;
+use super::{Frame, Table};
+
+/// Points whose cells are found together, by vector instructions.
+const BATCH: usize = 256;
 
 /// Writes each point's row. Cubics get loops whose lengths are known to the compiler.
 #[multiversion(targets("x86_64+avx2+fma"))]
@@ -25,15 +28,21 @@ fn fill_in_lanes<const LANES: usize>(
     starts: &mut [u32],
     values: &mut [f64],
 ) {
-    let locate = locator(table, order * width);
-    for ((&x, start), row) in points.iter().zip(starts).zip(values.chunks_exact_mut(width)) {
-        let (first, t, coefficients) = locate(x);
-        *start = first;
-        for group in 0..width.div_ceil(LANES) {
-            // The last group overlaps the one before it, so no width leaves a remainder.
-            let column = (group * LANES).min(width - LANES);
-            let sums = horner::<LANES>(&coefficients[column..], order, width, t);
-            row[column..][..LANES].copy_from_slice(&sums);
+    let (mut batch, pieces) = (Batch::new(), Pieces::new(table, order * width));
+    let outputs = starts.chunks_mut(BATCH).zip(values.chunks_mut(BATCH * width));
+    for (points, (starts, values)) in points.chunks(BATCH).zip(outputs) {
+        let (points, found) = batch.locate(table, points);
+        let rows = starts.iter_mut().zip(values.chunks_exact_mut(width));
+        for ((&x, &piece), (start, row)) in points.iter().zip(found).zip(rows) {
+            let (frame, coefficients) = pieces.get(piece as usize);
+            let t = frame.local(x);
+            *start = frame.start;
+            for group in 0..width.div_ceil(LANES) {
+                // The last group overlaps the one before it, so no width leaves a remainder.
+                let column = (group * LANES).min(width - LANES);
+                let sums = horner::<LANES>(&coefficients[column..], order, width, t);
+                row[column..][..LANES].copy_from_slice(&sums);
+            }
         }
     }
 }
@@ -49,24 +58,71 @@ pub(crate) fn evaluate(table: &Table, points: &[f64], values: &mut [f64]) {
 
 #[inline(always)]
 fn evaluate_order(table: &Table, order: usize, points: &[f64], values: &mut [f64]) {
-    let locate = locator(table, order);
-    for (&x, value) in points.iter().zip(values) {
-        let (_, t, coefficients) = locate(x);
-        [*value] = horner(coefficients, order, 1, t);
+    let (mut batch, pieces) = (Batch::new(), Pieces::new(table, order));
+    for (points, values) in points.chunks(BATCH).zip(values.chunks_mut(BATCH)) {
+        let (points, found) = batch.locate(table, points);
+        for ((&x, &piece), value) in points.iter().zip(found).zip(values) {
+            *value = pieces.value(piece as usize, x);
+        }
     }
 }
 
-/// Maps a point to its piece's first column, its local coordinate and the piece's coefficients.
-#[inline(always)]
-fn locator<'a>(table: &'a Table, size: usize) -> impl Fn(f64) -> (u32, f64, &'a [f64]) {
-    let (count, period) = (table.finder.counter(), table.period);
-    let (frames, coefficients) = (&table.frames[..], &table.coefficients[..]);
+/// The value of a table of one function at one point.
+pub(crate) fn evaluate_one(table: &Table, x: f64) -> f64 {
+    let (piece, x) = table.locate(x, knotwork_core::Side::Right);
+    Pieces::new(table, table.order).value(piece, x)
+}
+
+/// Scratch space for finding the pieces of up to [`BATCH`] points.
+struct Batch {
+    wrapped: [f64; BATCH],
+    pieces: [u32; BATCH],
+}
+
+impl Batch {
     #[inline(always)]
-    move |x| {
-        let x = period.map_or(x, |period| period.wrap(x));
-        let piece = count(x);
-        let frame = &frames[piece];
-        (frame.start, frame.local(x), &coefficients[piece * size..][..size])
+    fn new() -> Self {
+        Self { wrapped: [0.0; BATCH], pieces: [0; BATCH] }
+    }
+
+    /// The points, moved into the period if there is one, and their pieces.
+    #[inline(always)]
+    fn locate<'a>(&'a mut self, table: &Table, mut points: &'a [f64]) -> (&'a [f64], &'a [u32]) {
+        if let Some(period) = table.period
+            && points.iter().fold(false, |any, &x| any | !period.holds(x))
+        {
+            self.wrapped.iter_mut().zip(points).for_each(|(wrapped, &x)| *wrapped = period.wrap(x));
+            points = &self.wrapped[..points.len()];
+        }
+        table.finder.count_all(points, &mut self.pieces);
+        (points, &self.pieces)
+    }
+}
+
+/// A table's pieces, borrowed so that a loop keeps them in registers.
+struct Pieces<'a> {
+    frames: &'a [Frame],
+    coefficients: &'a [f64],
+    size: usize,
+}
+
+impl<'a> Pieces<'a> {
+    #[inline(always)]
+    fn new(table: &'a Table, size: usize) -> Self {
+        let coefficients = &table.coefficients[..table.frames.len() * size];
+        Self { frames: &table.frames, coefficients, size }
+    }
+
+    #[inline(always)]
+    fn get(&self, piece: usize) -> (&Frame, &[f64]) {
+        (&self.frames[piece], &self.coefficients[piece * self.size..(piece + 1) * self.size])
+    }
+
+    #[inline(always)]
+    fn value(&self, piece: usize, x: f64) -> f64 {
+        let (frame, coefficients) = self.get(piece);
+        let is_lost = self.size == 1 && x.is_nan();
+        if is_lost { x } else { horner::<1>(coefficients, self.size, 1, frame.local(x))[0] }
     }
 }
 

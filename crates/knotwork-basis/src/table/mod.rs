@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::powers::falling_factorial;
 use finder::Finder;
-pub(crate) use kernel::evaluate;
+pub(crate) use kernel::{evaluate, evaluate_one};
 
 /// How functions go on outside their domain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,12 +47,14 @@ struct Period {
 
 impl Period {
     #[inline(always)]
-    fn wrap(self, x: f64) -> f64 {
-        if self.low <= x && x <= self.high { x } else { self.wrap_outside(x) }
+    fn holds(self, x: f64) -> bool {
+        (self.low <= x) & (x <= self.high)
     }
 
-    #[cold]
-    fn wrap_outside(self, x: f64) -> f64 {
+    fn wrap(self, x: f64) -> f64 {
+        if self.holds(x) {
+            return x;
+        }
         (self.low + (x - self.low).rem_euclid(self.high - self.low)).clamp(self.low, self.high)
     }
 }
@@ -154,7 +156,7 @@ impl Table {
             Some(period) => period.wrap(x),
             None => x,
         };
-        (self.finder.counter()(if side == Side::Left { x.next_down() } else { x }), x)
+        (self.finder.count(if side == Side::Left { x.next_down() } else { x }), x)
     }
 
     /// Σ weight(p) cₚ tᵖ⁻ˡᵒʷᵉˢᵗ over a piece's coefficients from the `lowest` power up.
