@@ -107,7 +107,7 @@ impl Reflections {
 
     fn run(
         &self,
-        sequence: fn(MatRef<f64>, MatRef<f64>, Conj, MatMut<f64>, Par, &mut MemStack),
+        sequence: impl Fn(MatRef<f64>, MatRef<f64>, Conj, MatMut<f64>, Par, &mut MemStack),
         rhs: &mut Matrix,
     ) {
         let vectors = whole(&self.vectors).get(.., ..self.factors.ncols());

@@ -55,7 +55,7 @@ pub(crate) fn pivoted_qr(a: Matrix) -> (Reflections, Matrix, Vec<usize>) {
     let qr = ColPivQR::new(padded(a, columns)).expect(SHAPES_FIT);
     // The permutation can only be applied, so it is applied to the columns' numbers.
     let mut numbers = Matrix::from_fn(1, columns, |_, column| column as f64);
-    qr.p().permute_cols_mut(&mut numbers).expect(SHAPES_FIT);
+    qr.p().inv_permute_cols_mut(&mut numbers).expect(SHAPES_FIT);
     let triangle = qr.r().resize_vertically(rows.min(columns), 0.0);
     (Reflections(qr), triangle, numbers.iter().map(|&number| number as usize).collect())
 }
