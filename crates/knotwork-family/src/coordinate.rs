@@ -22,6 +22,18 @@ pub enum Domain {
     Unit,
 }
 
+impl Domain {
+    /// The exponential that leads from the coordinate back to the mean.
+    #[inline(always)]
+    pub fn exponential(self, coordinate: f64) -> f64 {
+        match self {
+            Self::Real => 0.0,
+            Self::Positive => exp(coordinate),
+            Self::Unit => exp(-coordinate.abs()),
+        }
+    }
+}
+
 /// How to get the coordinate from η.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {

@@ -77,12 +77,20 @@ pub trait Distribution: Copy + Debug + Send + Sync + 'static {
     }
 
     /// Should be inlined and free of branches, so that the loop over rows vectorises.
-    fn loss(self, y: f64, at: f64) -> Loss;
+    ///
+    /// It is given [`Domain::exponential`] of `at`. Taking that in a loop of its own keeps the
+    /// chains of dependent operations short enough for the processor to overlap rows.
+    fn loss(self, y: f64, at: f64, exponential: f64) -> Loss;
+
+    /// The loss of a row on its own.
+    fn loss_at(self, y: f64, at: f64) -> Loss {
+        self.loss(y, at, Self::DOMAIN.exponential(at))
+    }
 
     /// The loss of a proportion that is 0 or 1, which may be cheaper.
     #[inline(always)]
-    fn binary_loss(self, y: f64, at: f64) -> Loss {
-        self.loss(y, at)
+    fn binary_loss(self, y: f64, at: f64, exponential: f64) -> Loss {
+        self.loss(y, at, exponential)
     }
 
     /// The least loss that any mean gives.

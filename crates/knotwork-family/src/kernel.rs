@@ -77,6 +77,12 @@ pub fn derivatives<D: Distribution>(job: Job<'_, D>, out: &mut Derivatives) {
             tile::<D, false>(job, start, predictors, None, out);
         }
     }
+    // A link's slopes can overflow before the deviance does.
+    if job.route != Route::Direct
+        && !out.scores.iter().chain(&out.weights).chain(&out.tilts).all(|x| x.is_finite())
+    {
+        out.deviance.value = f64::INFINITY;
+    }
     settle(out);
 }
 
@@ -101,10 +107,15 @@ fn tile<D: Distribution, const BINARY: bool>(
         (&mut out.scores[start..][..length], &mut out.weights[start..][..length]);
     let (mut losses, mut weight_slopes) = ([0.0; TILE], [0.0; TILE]);
     let mut by_parameter = [[[0.0; TILE]; 3 + MOST_PARAMETERS]; MOST_PARAMETERS];
+    let mut exponentials = [0.0; TILE];
+    exponentials.iter_mut().zip(at).for_each(|(to, &at)| *to = D::DOMAIN.exponential(at));
     for row in 0..length {
         let (y, at, prior) = (response[row], at[row], priors[row]);
-        let loss =
-            if BINARY { job.distribution.binary_loss(y, at) } else { job.distribution.loss(y, at) };
+        let loss = if BINARY {
+            job.distribution.binary_loss(y, at, exponentials[row])
+        } else {
+            job.distribution.loss(y, at, exponentials[row])
+        };
         let loss = match slopes {
             Some([first, second, third]) => {
                 in_predictor(loss, [first[row], second[row], third[row]])

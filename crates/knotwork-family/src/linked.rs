@@ -102,7 +102,7 @@ impl<D: Distribution> Family for Linked<D> {
         for (out, ((y, weight), at)) in
             out.iter_mut().zip(weighted(rows).zip(self.coordinates(rows)))
         {
-            let loss = distribution.loss(y, at).value - distribution.least_loss(y);
+            let loss = distribution.loss_at(y, at).value - distribution.least_loss(y);
             *out = if loss.is_nan() { f64::INFINITY } else { 2.0 * weight * loss.max(0.0) };
         }
     }

@@ -64,8 +64,8 @@ impl Distribution for BetaLaw {
     }
 
     #[inline(always)]
-    fn loss(self, y: f64, log_odds: f64) -> Loss {
-        let Chance { yes: p, no: q, .. } = Chance::from_log_odds(log_odds);
+    fn loss(self, y: f64, log_odds: f64, odds: f64) -> Loss {
+        let Chance { yes: p, no: q, .. } = Chance::with_odds(log_odds, odds);
         let (phi, spread, skew) = (self.precision, p * q, q - p);
         let (a, b) = (reduced_log_gamma(phi * p), reduced_log_gamma(phi * q));
         let gap = log_odds - logit(y);
@@ -110,14 +110,14 @@ impl Distribution for BetaLaw {
         let reach = self.log_precision.max(0.0) + 10.0;
         let mut log_odds = logit(y).max(-reach).min(reach);
         for _ in 0..100 {
-            let loss = self.loss(y, log_odds);
+            let loss = self.loss_at(y, log_odds);
             let step = loss.first / loss.information;
             if step * loss.first < 1e-14 {
                 return loss.value;
             }
             log_odds -= step;
         }
-        self.loss(y, log_odds).value
+        self.loss_at(y, log_odds).value
     }
 
     fn saturated(self, rows: Observations<'_>, _scale: f64) -> Expansion {

@@ -43,8 +43,9 @@ impl Distribution for BinomialLaw {
     }
 
     #[inline(always)]
-    fn loss(self, y: f64, log_odds: f64) -> Loss {
-        let (binary, chance) = (self.binary_loss(y, log_odds), Chance::from_log_odds(log_odds));
+    fn loss(self, y: f64, log_odds: f64, odds: f64) -> Loss {
+        let (binary, chance) =
+            (self.binary_loss(y, log_odds, odds), Chance::with_odds(log_odds, odds));
         let successes = divergence(y, chance.yes) + y * underflow(log_odds);
         let failures = divergence(1.0 - y, chance.no) + (1.0 - y) * underflow(-log_odds);
         let value = if (y == 0.0) | (y == 1.0) { binary.value } else { successes + failures };
@@ -52,8 +53,8 @@ impl Distribution for BinomialLaw {
     }
 
     #[inline(always)]
-    fn binary_loss(self, y: f64, log_odds: f64) -> Loss {
-        let chance = Chance::from_log_odds(log_odds);
+    fn binary_loss(self, y: f64, log_odds: f64, odds: f64) -> Loss {
+        let chance = Chance::with_odds(log_odds, odds);
         let against = if log_odds < 0.0 { y } else { 1.0 - y };
         let second = chance.yes * chance.no;
         let third = second * (chance.no - chance.yes);

@@ -40,8 +40,7 @@ impl Distribution for GammaLaw {
     }
 
     #[inline(always)]
-    fn loss(self, y: f64, log_mean: f64) -> Loss {
-        let mean = exp(log_mean);
+    fn loss(self, y: f64, _log_mean: f64, mean: f64) -> Loss {
         let inverse = 1.0 / mean;
         let value = (y - mean) * inverse - ln_quotient(y, mean, y - mean);
         Loss::power_variance(2.0, value, 1.0, y * inverse)

@@ -33,7 +33,7 @@ impl Distribution for GaussianLaw {
     }
 
     #[inline(always)]
-    fn loss(self, y: f64, mean: f64) -> Loss {
+    fn loss(self, y: f64, mean: f64, _: f64) -> Loss {
         let first = mean - y;
         Loss { value: 0.5 * first * first, first, second: 1.0, information: 1.0, ..Loss::default() }
     }

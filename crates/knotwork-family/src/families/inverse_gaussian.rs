@@ -38,8 +38,8 @@ impl Distribution for InverseGaussianLaw {
     }
 
     #[inline(always)]
-    fn loss(self, y: f64, log_mean: f64) -> Loss {
-        let inverse = exp(-log_mean);
+    fn loss(self, y: f64, _log_mean: f64, mean: f64) -> Loss {
+        let inverse = 1.0 / mean;
         let excess = y * inverse - 1.0;
         Loss::power_variance(3.0, 0.5 * excess * excess / y, inverse, y * inverse * inverse)
     }

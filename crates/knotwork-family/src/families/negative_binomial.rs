@@ -9,7 +9,7 @@ use crate::coordinate::Domain;
 use crate::distribution::{
     Distribution, Loss, Sensitivity, add_scaled, of_parameter, weighted, whole,
 };
-use crate::special::elementary::{Chance, exp, ln_quotient, underflow};
+use crate::special::elementary::{Chance, exp, ln_quotient, nonzero, underflow};
 use crate::special::gamma::{reduced_log_gamma, saturated_count, small_count};
 use crate::special::incomplete::beta_below;
 use crate::{Linked, Log};
@@ -52,17 +52,17 @@ impl Distribution for NegativeBinomialLaw {
     }
 
     #[inline(always)]
-    fn loss(self, y: f64, log_mean: f64) -> Loss {
-        let (theta, mean) = (self.theta, exp(log_mean));
+    fn loss(self, y: f64, log_mean: f64, mean: f64) -> Loss {
+        let theta = self.theta;
         let (per_fitted, per_observed) = (1.0 / (mean + theta), 1.0 / (y + theta));
         let (p, q) = (mean * per_fitted, theta * per_fitted);
         let first = (mean - y) * q;
         let second = (y + theta) * p * q;
         // y ln(y/μ) − (y + θ) ln((y + θ)/(μ + θ)), regrouped so that huge counts do not cancel.
-        let shares = ln_quotient(y * per_observed, p, -first * per_observed)
+        let shares = ln_quotient(nonzero(y * per_observed), p, -first * per_observed)
             + underflow(log_mean - self.log_theta);
         let totals = ln_quotient(y + theta, mean + theta, y - mean);
-        let slope = -first - theta * totals;
+        let (value, slope) = (y * shares - theta * totals, -first - theta * totals);
         let by_theta = Sensitivity {
             value: slope,
             first: first * p,
@@ -71,7 +71,7 @@ impl Distribution for NegativeBinomialLaw {
             hessian: [slope - first * per_observed * first, 0.0],
         };
         Loss {
-            value: y * shares - theta * totals,
+            value: if mean < f64::INFINITY { value } else { mean },
             first,
             second,
             third: second * (q - p),

@@ -38,8 +38,7 @@ impl Distribution for PoissonLaw {
     }
 
     #[inline(always)]
-    fn loss(self, y: f64, log_mean: f64) -> Loss {
-        let mean = exp(log_mean);
+    fn loss(self, y: f64, log_mean: f64, mean: f64) -> Loss {
         Loss::power_variance(1.0, divergence(y, mean) + y * underflow(log_mean), mean, y)
     }
 

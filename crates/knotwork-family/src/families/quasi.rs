@@ -61,13 +61,13 @@ impl<D: Dispersible> Distribution for Quasi<D> {
     }
 
     #[inline(always)]
-    fn loss(self, y: f64, at: f64) -> Loss {
-        self.0.loss(y, at)
+    fn loss(self, y: f64, at: f64, exponential: f64) -> Loss {
+        self.0.loss(y, at, exponential)
     }
 
     #[inline(always)]
-    fn binary_loss(self, y: f64, at: f64) -> Loss {
-        self.0.binary_loss(y, at)
+    fn binary_loss(self, y: f64, at: f64, exponential: f64) -> Loss {
+        self.0.binary_loss(y, at, exponential)
     }
 
     fn saturated(self, rows: Observations<'_>, scale: f64) -> Expansion {

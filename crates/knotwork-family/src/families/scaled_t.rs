@@ -57,7 +57,7 @@ impl Distribution for ScaledTLaw {
 
     /// ½(ν + 1) ln(1 + r²/s), for the residual r and s = νσ².
     #[inline(always)]
-    fn loss(self, y: f64, mean: f64) -> Loss {
+    fn loss(self, y: f64, mean: f64, _: f64) -> Loss {
         let Self { spare, nu, sigma } = self;
         let (size, width, residual) = (nu + 1.0, nu * sigma * sigma, y - mean);
         let square = residual * residual;
@@ -89,7 +89,7 @@ impl Distribution for ScaledTLaw {
             hessian: [2.0 * cross, 4.0 * bend],
         };
         Loss {
-            value,
+            value: if square < f64::INFINITY { value } else { square },
             first,
             second,
             third: -2.0 * first * (3.0 * near - far) * inverse,

@@ -5,7 +5,7 @@ use knotwork_core::{Expansion, Observations, Parameter, Scale};
 use crate::coordinate::Domain;
 use crate::distribution::{Distribution, Loss, Sensitivity, add_scaled, weighted};
 use crate::special::compound::Compound;
-use crate::special::elementary::{Chance, exp, ln};
+use crate::special::elementary::{Chance, exp, ln, nonzero};
 use crate::{Linked, Log};
 
 const LEAST_POWER: f64 = 1.01;
@@ -60,8 +60,8 @@ impl Distribution for TweedieLaw {
 
     /// μ²⁻ᵖ/(2 − p) + yμ¹⁻ᵖ/(p − 1) − y²⁻ᵖ/(2 − p)(p − 1).
     #[inline(always)]
-    fn loss(self, y: f64, log_mean: f64) -> Loss {
-        let ((up, down), log_y) = (self.exponents(), ln(y));
+    fn loss(self, y: f64, log_mean: f64, _mean: f64) -> Loss {
+        let ((up, down), log_y) = (self.exponents(), ln(nonzero(y)));
         let (per_up, per_down) = (1.0 / up, 1.0 / down);
         let (fitted, observed, own) =
             (exp(up * log_mean), y * exp(-down * log_mean), exp(up * log_y));

@@ -49,9 +49,9 @@ pub fn exp(x: f64) -> f64 {
     if x > HIGHEST { f64::INFINITY } else { value }
 }
 
-/// 2 artanh s = ln((1 + s)/(1 − s)), for |s| up to about 0.2.
+/// ln((1 + s)/(1 − s)) − 2s, for |s| up to about 0.2.
 #[inline(always)]
-fn twice_artanh(s: f64) -> f64 {
+fn series_tail(s: f64) -> f64 {
     /// 2/3, 2/5 and so on.
     const TAYLOR: [f64; 12] = {
         let (mut terms, mut i) = ([0.0; 12], 0);
@@ -62,20 +62,27 @@ fn twice_artanh(s: f64) -> f64 {
         terms
     };
     let square = s * s;
-    (s + s) + s * square * polynomial(square, &TAYLOR)
+    s * square * polynomial(square, &TAYLOR)
 }
 
 /// ln(a/b) for finite a and b, given a − b, which keeps the relative accuracy where they are close.
 /// Zero counts as the smallest normal number.
 #[inline(always)]
 pub fn ln_quotient(a: f64, b: f64, difference: f64) -> f64 {
+    let (k, s) = reduced_quotient(a, b, difference);
+    k * LN_2 + (s + s + series_tail(s))
+}
+
+/// The whole k and small s for which a/b = 2ᵏ(1 + s)/(1 − s).
+#[inline(always)]
+fn reduced_quotient(a: f64, b: f64, difference: f64) -> (f64, f64) {
     let (a, b) = (at_least(a, f64::MIN_POSITIVE), at_least(b, f64::MIN_POSITIVE));
     // The bits of a number are nearly its logarithm: this is the k that brings 2ᵏb nearest to a.
     let shift = a.to_bits().wrapping_sub(b.to_bits()).wrapping_add(1 << 51) & (0xfff << 52);
     let near = f64::from_bits(b.to_bits().wrapping_add(shift));
     let k = f64::from_bits(ROUNDER.to_bits() | ((shift >> 52) ^ 2048)) - (ROUNDER + 2048.0);
     let gap = if shift == 0 { difference } else { a - near };
-    k * LN_2 + twice_artanh(gap / (a + near))
+    (k, gap / (a + near))
 }
 
 /// ln x, for a finite positive x.
@@ -90,10 +97,19 @@ pub fn underflow(logarithm: f64) -> f64 {
     at_least(LOWEST - logarithm, 0.0)
 }
 
-/// y ln(y/μ) − (y − μ), half the Poisson deviance, with an error of the order of ε|y − μ|.
+/// y ln(y/μ) − (y − μ), half the Poisson deviance, with full relative accuracy where y is near μ.
 #[inline(always)]
 pub fn divergence(y: f64, mean: f64) -> f64 {
-    y * ln_quotient(y, mean, y - mean) - (y - mean)
+    let (k, s) = reduced_quotient(nonzero(y), mean, y - mean);
+    // Where k is 0, 2sy − (y − μ) is s(y − μ) (Loader, 2000).
+    let (near, far) = (s * (y - mean), y * (k * LN_2 + (s + s)) - (y - mean));
+    y * series_tail(s) + if (k == 0.0) & (y > 0.0) { near } else { far }
+}
+
+/// A stand-in for a zero whose logarithm is not used. Its own would need slow subnormal arithmetic.
+#[inline(always)]
+pub fn nonzero(y: f64) -> f64 {
+    if y > 0.0 { y } else { 1.0 }
 }
 
 /// A probability and its complement, each with full relative accuracy.
@@ -108,7 +124,12 @@ pub struct Chance {
 impl Chance {
     #[inline(always)]
     pub fn from_log_odds(log_odds: f64) -> Self {
-        let odds = exp(-log_odds.abs());
+        Self::with_odds(log_odds, exp(-log_odds.abs()))
+    }
+
+    /// The same, given exp(−|log-odds|).
+    #[inline(always)]
+    pub fn with_odds(log_odds: f64, odds: f64) -> Self {
         let greater = 1.0 / (1.0 + odds);
         let lesser = odds * greater;
         let (yes, no) = if log_odds < 0.0 { (lesser, greater) } else { (greater, lesser) };
@@ -119,7 +140,8 @@ impl Chance {
     #[inline(always)]
     pub fn least_surprise(self) -> f64 {
         let (gap, sum, whole) = if self.odds > 0.414 { (-1.0, 3.0, LN_2) } else { (0.0, 2.0, 0.0) };
-        whole + twice_artanh((self.odds + gap) / (self.odds + sum))
+        let s = (self.odds + gap) / (self.odds + sum);
+        whole + (s + s + series_tail(s))
     }
 }
 
