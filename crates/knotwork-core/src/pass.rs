@@ -28,8 +28,7 @@ pub struct Request<'a> {
 pub struct Gram {
     /// The matrix itself.
     pub matrix: BlockMatrix,
-    /// If asked for, the upper triangle R of the QR factorization of √W·[X, z], where the working
-    /// residual z is the score over the weight.
+    /// If asked for, the upper triangle R of the QR factorization of √W·X.
     pub root: Option<DMatrix<f64>>,
 }
 
@@ -48,6 +47,8 @@ pub struct ParameterSums {
 pub struct Sums {
     /// The number of rows that were summed.
     pub rows: usize,
+    /// The sum of their weights w, for the first linear predictor.
+    pub weight: f64,
     /// The deviance, as a function of θ.
     pub deviance: Expansion,
     /// The saturated log-likelihood as a function of log φ and θ, if asked for.

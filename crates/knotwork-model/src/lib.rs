@@ -1,1 +1,35 @@
-//! A fitted additive model: prediction, the saved file and export.
+//! A fitted additive model: prediction, the saved file and export. It is all that a service needs,
+//! and holds no solver.
+
+mod design;
+mod error;
+mod family;
+mod file;
+mod frame;
+mod model;
+mod note;
+mod placement;
+mod predict;
+mod record;
+mod rows;
+mod term;
+mod validate;
+mod variance;
+
+pub use error::ModelError;
+pub use file::{FORMAT_VERSION, MAX_FILE_BYTES, write_atomically};
+pub use model::Model;
+pub use note::Note;
+pub use predict::{Prediction, Predictor, RowPredictor};
+
+/// What a model is made of, for the crates that fit models and look into them.
+pub mod anatomy {
+    pub use crate::design::{Block, Design, Margin, MarginBasis, Outside};
+    pub use crate::family::NamedFamily;
+    pub use crate::frame::{Domain, Frame, Variable};
+    pub use crate::placement::Placement;
+    pub use crate::record::{Estimate, Method, Record, Smoothing, Statistics, Uncertainty};
+    pub use crate::rows::{Cases, Rows, UNSEEN};
+    pub use crate::term::{Contrast, Map, Part, Smooth, Term, TermKind};
+    pub use crate::validate::MAX_DENSE_COLUMNS;
+}

@@ -32,6 +32,14 @@ pub enum SolveError {
         /// The weight.
         weight: f64,
     },
+    /// A likelihood cannot use a row's response.
+    #[error("the response in row {row} {problem}")]
+    Observation {
+        /// Its row.
+        row: usize,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
     /// A setting is negative or not finite.
     #[error("the {what} is {value}; it must be finite and not negative")]
     BadSetting {

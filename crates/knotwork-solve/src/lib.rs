@@ -30,6 +30,7 @@ mod fit;
 mod geometry;
 mod inequality;
 mod least_squares;
+pub mod likelihood;
 mod pivoted;
 
 pub use banded::BandedQr;

@@ -1,0 +1,132 @@
+//! XᵀWX.
+
+use std::collections::HashMap;
+
+use knotwork_core::{AlignedBuffer, BlockMatrix};
+use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
+use nalgebra_sparse::{CooMatrix, CscMatrix};
+use serde::{Deserialize, Serialize};
+
+use crate::layout::Layout;
+use crate::loops::{self, Rows};
+use crate::pairs::Addressing;
+use crate::tile::Tile;
+
+/// One pair of groups' sums.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Store {
+    values: AlignedBuffer,
+    /// With listed addressing, the pairs of cells in order of first appearance.
+    listed: Vec<(u32, u32)>,
+    #[serde(skip)]
+    positions: HashMap<(u32, u32), u32>,
+}
+
+impl Store {
+    /// The position of a pair of cells, which gets `size` zeros if it is new.
+    fn position(&mut self, cells: (u32, u32), size: usize) -> u32 {
+        if self.positions.len() < self.listed.len() {
+            self.positions = self.listed.iter().copied().zip(0..).collect();
+        }
+        *self.positions.entry(cells).or_insert_with(|| {
+            self.listed.push(cells);
+            self.values.set_len(self.listed.len() * size);
+            self.listed.len() as u32 - 1
+        })
+    }
+}
+
+/// XᵀWX as it is gathered, tile by tile. Sums over different rows merge.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PairSums {
+    stores: Vec<Store>,
+}
+
+impl PairSums {
+    /// The sums over no rows.
+    pub fn zeros(layout: &Layout<'_>) -> Self {
+        let stores = layout.pairs.iter().map(|pair| Store {
+            values: AlignedBuffer::zeros(pair.storage(&layout.groups)),
+            listed: Vec::new(),
+            positions: HashMap::new(),
+        });
+        Self { stores: stores.collect() }
+    }
+
+    /// Adds a tile's rows, each with its weight.
+    pub fn add(&mut self, tile: &mut Tile<'_>, weights: &[f64]) {
+        let mut slots = std::mem::take(&mut tile.slots);
+        for (pair, store) in tile.layout.pairs.iter().zip(&mut self.stores) {
+            let (left, right) = (&tile.blocks[pair.left], &tile.blocks[pair.right]);
+            match pair.addressing {
+                Addressing::Square => {
+                    let (width, rows) = (left.width(), left.rows());
+                    tile.scratch.set_len(width * rows);
+                    loops::scale_rows(left, weights, &mut tile.scratch);
+                    knotwork_dense::add_lower_outer_product(
+                        DMatrixViewMut::from_slice(&mut store.values, width, width),
+                        DMatrixView::from_slice(&tile.scratch, width, rows),
+                        DMatrixView::from_slice(left.values(), width, rows),
+                    );
+                    continue;
+                }
+                Addressing::Own if tile.layout.groups[pair.left].is_full() => {
+                    store.values[0] += loops::weighted_squares(left.values(), weights);
+                    continue;
+                }
+                Addressing::Own | Addressing::Across => pair.find_slots(tile, &mut slots),
+                Addressing::Listed => {
+                    let cells = tile.cells(pair.left).iter().zip(tile.cells(pair.right));
+                    let (lines, size) = (left.width() as u32, left.width() * right.width());
+                    slots.clear();
+                    slots.extend(cells.map(|(&a, &b)| store.position((a, b), size) * lines));
+                }
+            }
+            loops::add_outer_products(
+                Rows { pair, left, right, slots: &slots },
+                weights,
+                &mut store.values,
+            );
+        }
+        tile.slots = slots;
+    }
+
+    /// Adds the sums over other rows of the same layout.
+    pub fn merge(&mut self, other: &Self) {
+        for (own, other) in self.stores.iter_mut().zip(&other.stores) {
+            if other.listed.is_empty() {
+                loops::add(&mut own.values, &other.values);
+                continue;
+            }
+            let size = other.values.len() / other.listed.len();
+            for (&cells, values) in other.listed.iter().zip(other.values.chunks_exact(size)) {
+                let position = own.position(cells, size) as usize;
+                loops::add(&mut own.values[position * size..], values);
+            }
+        }
+    }
+
+    /// The matrix. The sparse pattern depends on which rows were added, but not on their weights.
+    pub fn to_matrix(&self, layout: &Layout<'_>) -> BlockMatrix {
+        let p = layout.dense_columns();
+        let q = layout.columns() - p;
+        let (mut dense, mut border) = (DMatrix::zeros(p, p), DMatrix::zeros(p, q));
+        let mut sparse = CooMatrix::new(q, q);
+        for (pair, store) in layout.pairs.iter().zip(&self.stores) {
+            let mut values = store.values.iter();
+            pair.for_each_entry(&layout.groups, &store.listed, |a, b| {
+                let value = values.next().copied().unwrap_or(0.0);
+                let (low, high) = (a.min(b), a.max(b));
+                match () {
+                    // A group with itself holds both triangles, or for a square just this one.
+                    _ if pair.left == pair.right && a > b => {}
+                    _ if high < p => dense[(high, low)] += value,
+                    _ if low < p => border[(low, high - p)] += value,
+                    _ => sparse.push(high - p, low - p, value),
+                }
+            });
+        }
+        dense.fill_upper_triangle_with_lower_triangle();
+        BlockMatrix { dense, border, sparse: CscMatrix::from(&sparse) }
+    }
+}
