@@ -3,6 +3,7 @@
 
 mod design;
 mod error;
+pub mod export;
 mod family;
 mod file;
 mod frame;

@@ -56,10 +56,10 @@ impl Prediction {
 
 /// What a predictor asks of one variable.
 #[derive(Clone, Copy)]
-struct Use {
-    outside: Outside,
+pub(crate) struct Use {
+    pub outside: Outside,
     /// Whether only random effects read it.
-    random: bool,
+    pub random: bool,
 }
 
 /// A table's variables, encoded. Those that are not used are empty.
@@ -77,7 +77,7 @@ pub struct Predictor<'m> {
     placement: Placement<'m>,
     /// A column per linear predictor.
     local: DMatrix<f64>,
-    uses: Vec<Option<Use>>,
+    pub(crate) uses: Vec<Option<Use>>,
     offsets: &'m [usize],
     variance: Option<Variance<'m>>,
 }
