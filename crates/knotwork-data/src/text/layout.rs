@@ -4,12 +4,18 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::records::{Cell, Record, Records};
-use crate::cells::{is_usually_missing, is_value};
+use crate::cells::{Notation, is_usually_missing, is_value};
 use crate::error::excerpt;
-use crate::{ReadOptions, Separator};
+use crate::{DecimalMark, ReadOptions, Separator};
 
 /// The records with some text in them that the layout is judged from.
 const SAMPLE_RECORDS: usize = 100;
+
+/// The rarer a mark is inside cells, the more its presence says; ties go to the earlier.
+pub(super) const USUAL_SEPARATORS: [u8; 4] = *b"\t;|,";
+
+/// For a lone column, whose commas are part of its cells: ASCII's unused unit separator.
+const NO_SEPARATOR: u8 = 0x1f;
 
 /// How a text file is laid out.
 #[derive(Clone, Debug)]
@@ -25,6 +31,7 @@ pub(super) struct Layout {
 
 /// The first records under one separator.
 struct Sample<'a> {
+    options: &'a ReadOptions,
     separator: u8,
     /// Each with the offset and line that follow it.
     records: Vec<(Record<'a>, usize, usize)>,
@@ -36,30 +43,21 @@ struct Sample<'a> {
 impl Layout {
     /// `head` ends with a whole line. There is no layout if no line can be the header.
     pub fn find(head: &[u8], options: &ReadOptions) -> Option<Self> {
-        let given_line = options.header_line.map(usize::from);
-        let sample = |separator| Sample::new(head, separator, given_line);
+        let sample = |separator| Sample::new(head, separator, options);
         if let Some(Separator(separator)) = options.separator.or_else(|| declared_separator(head)) {
-            return sample(separator).layout(given_line);
+            return sample(separator).layout();
         }
-        // The rarer a mark is inside cells, the more its presence says; ties go to the earlier.
-        let present = b"\t;|,".iter().filter(|&&mark| memchr::memchr(mark, head).is_some());
+        let present = USUAL_SEPARATORS.iter().filter(|&&mark| memchr::memchr(mark, head).is_some());
         let mut samples: Vec<_> = present.map(|&mark| sample(mark)).collect();
-        samples.sort_by_key(|sample| Reverse(sample.support));
-        let mut tables = samples.iter().filter(|sample| sample.width > 1);
-        tables.find_map(|sample| sample.layout(given_line)).or_else(|| {
-            let spaced = Some(sample(b' ')).filter(Sample::is_table_of_numbers);
-            // In a lone column, a comma outside quotes can only be part of a number.
-            let lone = || sample(if head.contains(&b',') { b';' } else { b',' });
-            spaced.and_then(|spaced| spaced.layout(given_line)).or_else(|| {
-                let lone = lone();
-                let is_one_name = |layout: &Layout| {
-                    !layout.names.concat().contains(&b',') || samples.iter().all(|s| s.width == 1)
-                };
-                let narrow = samples
-                    .iter()
-                    .find(|s| s.layout(given_line).is_some_and(|l| l.names.len() > 1));
-                narrow.unwrap_or(&lone).layout(given_line).filter(is_one_name)
-            })
+        samples.sort_by_key(|sample| (sample.width < 2, Reverse(sample.support)));
+        let is_split = samples.first().is_some_and(|sample| sample.width > 1);
+        let spaced = std::iter::once_with(|| sample(b' ')).filter(Sample::is_table_of_values);
+        let mut layouts = samples.into_iter().chain(spaced).filter_map(|sample| sample.layout());
+        layouts.find(|layout| layout.names.len() > 1).or_else(|| {
+            // In a table with no header, a row of numbers would pass for one long name.
+            let is_row =
+                |name: &[u8]| is_split && name.iter().any(|byte| USUAL_SEPARATORS.contains(byte));
+            sample(NO_SEPARATOR).layout().filter(|layout| !is_row(&layout.names[0]))
         })
     }
 }
@@ -73,12 +71,13 @@ fn declared_separator(head: &[u8]) -> Option<Separator> {
 }
 
 impl<'a> Sample<'a> {
-    fn new(head: &'a [u8], separator: u8, first_line: Option<usize>) -> Self {
+    fn new(head: &'a [u8], separator: u8, options: &'a ReadOptions) -> Self {
+        let first_line = options.header_line.map_or(1, usize::from);
         let (mut reader, mut record) = (Records::new(head, separator, 1), Record::default());
         let mut records = Vec::new();
         while records.len() < SAMPLE_RECORDS && reader.read(&mut record).unwrap_or(false) {
             let is_declaration = record.line == 1 && declared_separator(head).is_some();
-            if !record.is_empty() && !is_declaration && record.line >= first_line.unwrap_or(1) {
+            if !record.is_empty() && !is_declaration && record.line >= first_line {
                 records.push((record.clone(), reader.position, reader.line));
             }
         }
@@ -89,21 +88,20 @@ impl<'a> Sample<'a> {
         let ends_wide = records.iter().rev().take(2).all(|(record, ..)| record.cells.len() > 1);
         let (support, width) =
             runs.filter(|&(_, width)| width > 1 || !ends_wide).max().unwrap_or((0, 0));
-        Self { separator, records, width, support }
+        Self { options, separator, records, width, support }
     }
 
     fn record(&self, index: usize) -> &Record<'a> {
         &self.records[index].0
     }
 
-    fn is_table_of_numbers(&self) -> bool {
+    /// Whether every row has two cells or more that cannot be the words of one label.
+    fn is_table_of_values(&self) -> bool {
         let is_row = |(record, ..): &(Record, _, _)| {
-            record.cells.len() == self.width && record.cells.iter().any(|cell| is_value(cell.bytes))
+            let is_word = |cell: &&Cell| !cell.is_quoted && is_name(cell);
+            filled(record) - record.cells.iter().filter(is_word).count() > 1
         };
-        let has_quotes_or_only_values = self.records.iter().skip(1).all(|(record, ..)| {
-            record.cells.iter().filter(|cell| cell.is_quoted || is_value(cell.bytes)).count() > 1
-        });
-        self.records.len() > 1 && self.records[1..].iter().all(is_row) && has_quotes_or_only_values
+        self.records.len() > 1 && self.records[1..].iter().all(is_row)
     }
 
     /// Whether a record names all columns but a first one of row names, as R's `write.table` does.
@@ -122,8 +120,7 @@ impl<'a> Sample<'a> {
     fn header(&self) -> Option<usize> {
         let is_data = |index: usize| {
             let record = self.record(index);
-            let values = record.cells.iter().filter(|cell| is_value(cell.bytes)).count();
-            values > 0 && record.cells.len() == self.width && !record.is_remark()
+            has_values(record) && record.cells.len() == self.width && !record.is_remark()
         };
         let is_set_apart = |index: usize| {
             let next = self.records.get(index + 1);
@@ -132,7 +129,7 @@ impl<'a> Sample<'a> {
         // Export details such as "Exported,2024-01-31" also hold values, but leave the table's
         // other columns empty or stand above a gap.
         let last_gap = (0..self.records.len().min(20))
-            .rfind(|&index| is_set_apart(index) && self.names_columns_of_values(index + 1));
+            .rfind(|&index| is_set_apart(index) && self.is_first_heading(index + 1));
         let top = last_gap.map_or(0, |index| index + 1);
         let is_full = |index: &usize| 2 * filled(self.record(*index)) > self.width;
         let first_row = (top..self.records.len()).filter(is_full).find(|&index| is_data(index));
@@ -162,21 +159,13 @@ impl<'a> Sample<'a> {
         ranked.max().map(|(_, index)| index)
     }
 
-    /// Whether a record is all names, and stands above values, while none like it came before.
-    fn names_columns_of_values(&self, index: usize) -> bool {
-        let is_all_names = |index: usize| {
-            let cells = &self.record(index).cells;
-            cells.len() == self.width && cells.iter().all(is_name)
+    /// Whether a record is all names and stands above values, and is the first that does.
+    fn is_first_heading(&self, index: usize) -> bool {
+        let is_heading = |pair: &[(Record, _, _)]| {
+            let (above, below) = (&pair[0].0, &pair[1].0);
+            above.cells.len() == self.width && above.cells.iter().all(is_name) && has_values(below)
         };
-        let has_values = |index: usize| {
-            let record = self.records.get(index);
-            record.is_some_and(|(record, ..)| record.cells.iter().any(|cell| is_value(cell.bytes)))
-        };
-        let is_under_header =
-            |row: usize| has_values(row) && has_values(row + 1) && row + 1 < index;
-        is_all_names(index)
-            && has_values(index + 1)
-            && !(0..index).any(|above| is_all_names(above) && is_under_header(above + 1))
+        self.records.windows(2).position(is_heading) == Some(index)
     }
 
     /// Whether a record has text, such as "kg", over each column of values, and no value itself.
@@ -185,7 +174,7 @@ impl<'a> Sample<'a> {
         else {
             return false;
         };
-        if record.cells.iter().any(|cell| is_value(cell.bytes)) {
+        if has_values(record) {
             return false;
         }
         let heads_values = |column: usize| {
@@ -193,14 +182,21 @@ impl<'a> Sample<'a> {
             let mut texts = cells.filter(|cell| is_name(cell) || is_value(cell.bytes)).peekable();
             texts.peek().is_some() && texts.all(|cell| is_value(cell.bytes))
         };
+        // Missing values, mistyped numbers and "<5" are faults or gaps in a row of data.
+        let is_unit = |cell: &Cell| {
+            is_name(cell)
+                && !matches!(cell.bytes[0], b'0'..=b'9' | b'<' | b'>' | b'-' | b'?' | b'#')
+                && Notation::Number(DecimalMark::Point).read(cell.bytes).is_none()
+                && !self.options.missing.iter().any(|text| text.as_bytes() == cell.bytes)
+        };
         let units = record.cells.iter().enumerate();
-        let units: Vec<_> = units.filter(|(at, cell)| is_name(cell) && heads_values(*at)).collect();
+        let units: Vec<_> = units.filter(|(at, cell)| is_unit(cell) && heads_values(*at)).collect();
         let is_bracketed = |cell: &Cell| matches!(cell.bytes, [b'(', .., b')'] | [b'[', .., b']']);
         units.len() > 1 || units.iter().any(|(_, cell)| is_bracketed(cell))
     }
 
-    fn layout(&self, given_line: Option<usize>) -> Option<Layout> {
-        let header = match given_line {
+    fn layout(&self) -> Option<Layout> {
+        let header = match self.options.header_line.map(usize::from) {
             Some(line) => {
                 self.records.first().filter(|(record, ..)| record.line == line).map(|_| 0)
             }
@@ -234,6 +230,10 @@ impl<'a> Sample<'a> {
         let (body_start, body_line) = (*body_start, *body_line);
         Some(Layout { separator: self.separator, names, body_start, body_line, notes })
     }
+}
+
+fn has_values(record: &Record<'_>) -> bool {
+    record.cells.iter().any(|cell| is_value(cell.bytes))
 }
 
 fn filled(record: &Record<'_>) -> usize {

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 
 use self::chunks::{Chunk, Chunks};
 use self::columns::Guess;
-use self::layout::Layout;
+use self::layout::{Layout, USUAL_SEPARATORS};
 use self::records::{Record, Records, count_lines, last_record_end};
 use self::rows::{Parsed, Plan};
 use crate::block::Values;
@@ -85,13 +85,9 @@ fn read_head(content: &Content, options: &ReadOptions) -> Result<Vec<u8>, ReadEr
 impl TextFile {
     pub fn open(content: Content, options: &ReadOptions) -> Result<Self, ReadError> {
         let (name, head) = (&*content.name, read_head(&content, options)?);
-        if head.trim_ascii().is_empty() {
-            return Err(ReadError::Empty(name.to_owned()));
-        }
-        if head.iter().take(4).any(|&byte| byte == 0) {
-            return Err(ReadError::Encoding { place: place(name, 1), likely: "utf-16le" });
-        }
-        let layout = Layout::find(&head, options).ok_or_else(|| why_no_layout(name, &head))?;
+        check_head(name, &head)?;
+        let layout =
+            Layout::find(&head, options).ok_or_else(|| ReadError::NoHeader(name.into()))?;
         let texts = layout.names.iter().map(|name| String::from_utf8_lossy(name));
         let names: Vec<String> = texts.map(|text| tidy(&text).into_owned()).collect();
         let named_width =
@@ -126,7 +122,7 @@ impl TextFile {
         while records.read(&mut record).unwrap_or(false) {
             cells.extend(record.cells.iter().map(|cell| cell.bytes));
         }
-        Conventions::new(options, separator == b';' && self.named_width > 1, cells.into_iter())
+        Conventions::new(options, separator == b';', cells.into_iter())
     }
 
     /// The notations that fit the first rows. Faults there are left for the full pass to report.
@@ -160,12 +156,19 @@ impl TextFile {
     }
 }
 
-fn why_no_layout(name: &str, head: &[u8]) -> ReadError {
-    let first_line = head.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
-    if first_line.iter().filter(|byte| b",;\t|".contains(byte)).count() >= MAX_COLUMNS {
-        return ReadError::Limit { place: place(name, 1), limit: MAX_COLUMNS, unit: "columns" };
+/// Refuses a start that no layout could make sense of.
+fn check_head(name: &str, head: &[u8]) -> Result<(), ReadError> {
+    let first_line = &head[..memchr::memchr2(b'\n', b'\r', head).unwrap_or(head.len())];
+    let is_too_wide = |&mark| memchr::memchr_iter(mark, first_line).count() >= MAX_COLUMNS;
+    if head.trim_ascii().is_empty() {
+        Err(ReadError::Empty(name.to_owned()))
+    } else if head.iter().take(4).any(|&byte| byte == 0) {
+        Err(ReadError::Encoding { place: place(name, 1), likely: "utf-16le" })
+    } else if USUAL_SEPARATORS.iter().any(is_too_wide) {
+        Err(ReadError::Limit { place: place(name, 1), limit: MAX_COLUMNS, unit: "columns" })
+    } else {
+        Ok(())
     }
-    ReadError::NoHeader(name.to_owned())
 }
 
 /// Reads the wanted columns of files with the same names. There is at least one.

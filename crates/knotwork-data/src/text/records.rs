@@ -142,12 +142,9 @@ fn quoted(text: &[u8], open: usize, separator: u8) -> Quoted {
         from = close + 1;
         let is_gap = |byte: &&u8| **byte != separator && is_padding(**byte, separator);
         let end = from + text[from..].iter().take_while(is_gap).count();
-        let ends_cell = |at: usize| text.get(at).is_none_or(|&byte| is_boundary(byte, separator));
         if text.get(from) == Some(&b'"') {
-            // A cell that ends `\""` has an escaped quote and then its closing one.
-            let was_escaped = text[close - 1] == b'\\' && ends_cell(from + 1);
-            from += usize::from(!was_escaped);
-        } else if ends_cell(end) {
+            from += 1;
+        } else if text.get(end).is_none_or(|&byte| is_boundary(byte, separator)) {
             return Quoted::Cell { close, end };
         } else if text[close - 1] != b'\\' {
             let is_one_line = memchr2(b'\n', b'\r', &text[open..close]).is_none();
