@@ -1,0 +1,121 @@
+//! The coefficients' names, covariance and posterior draws.
+
+use knotwork_core::Table;
+use knotwork_dense::{cross_product, qr_triangle};
+use knotwork_model::Model;
+use knotwork_model::anatomy::TermKind;
+use nalgebra::DMatrix;
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand_distr::{Distribution, StandardNormal};
+
+use crate::error::{Result, require};
+use crate::scales::{Outcome, width};
+
+/// The most numbers that a matrix of results may hold.
+const MAX_MATRIX_ENTRIES: usize = 1 << 28;
+
+pub(crate) fn check_size(what: &str, rows: usize, columns: usize) -> Result<()> {
+    let message = format!(
+        "{what} would hold {rows} by {columns} numbers, past the limit of {MAX_MATRIX_ENTRIES}"
+    );
+    require(rows.saturating_mul(columns) <= MAX_MATRIX_ENTRIES, message)
+}
+
+/// The name of each column of the design matrix: R's, and `s(x).1` and so on for a smooth.
+pub fn coefficient_names(model: &Model) -> Vec<String> {
+    let mut names = vec![String::new(); width(model)];
+    for term in model.terms() {
+        for (position, index) in term.coefficients().enumerate() {
+            names[index] = match &term.kind {
+                TermKind::Intercept => term.label.clone(),
+                TermKind::Parametric(names) => names[position].clone(),
+                TermKind::Smooth(_) => format!("{}.{}", term.label, position + 1),
+            };
+        }
+    }
+    names
+}
+
+/// All of a model's coefficients, with their Bayesian covariance.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Vcov {
+    /// The names. In a multinomial model they are `class:name`, for log odds against the first class.
+    pub names: Vec<String>,
+    /// The estimates.
+    pub estimates: Vec<f64>,
+    /// The covariance.
+    pub matrix: DMatrix<f64>,
+}
+
+impl Vcov {
+    /// The column `name`, then a column per coefficient.
+    pub fn to_table(&self) -> Result<Table<'static>> {
+        let mut table = Table::new().with("name", self.names.clone())?;
+        for (name, column) in self.names.iter().zip(self.matrix.column_iter()) {
+            table = crate::frames::append(table, name, column.as_slice().to_vec())?;
+        }
+        Ok(table)
+    }
+}
+
+/// The coefficients and their covariance.
+pub fn vcov(model: &Model) -> Result<Vcov> {
+    let size = model.coefficients().len();
+    check_size("the covariance", size, size)?;
+    let (outcomes, names) = (Outcome::against_first(model), coefficient_names(model));
+    let each = || outcomes.iter().flat_map(|outcome| (0..names.len()).map(move |i| (outcome, i)));
+    let whitened = whiten(model, each().map(|(outcome, i)| outcome.spread(model, &[(i, 1.0)])));
+    Ok(Vcov {
+        names: each().map(|(outcome, index)| outcome.qualify(&names[index])).collect(),
+        estimates: outcomes.iter().flat_map(|o| o.combine(model.coefficients())).collect(),
+        matrix: cross_product(&whitened, &whitened) * model.scale(),
+    })
+}
+
+/// Draws from the coefficients' approximate posterior, N(β, V): a column per draw, and a row for each
+/// coefficient of [`vcov`]. The design matrix times a draw is a draw of the linear predictor.
+pub fn posterior_draws(model: &Model, draws: usize, seed: u64) -> Result<DMatrix<f64>> {
+    let size = model.coefficients().len();
+    check_size("the draws", size, draws)?;
+    let noise = normal_matrix(size, draws, &mut generator(seed));
+    let mut all = model.record().estimate.factor.colour(&noise) * model.scale().sqrt();
+    let outcomes = Outcome::against_first(model);
+    for mut draw in all.column_iter_mut() {
+        let own: Vec<f64> = draw.iter().zip(model.coefficients()).map(|(a, b)| a + b).collect();
+        draw.copy_from_slice(&outcomes.iter().flat_map(|o| o.combine(&own)).collect::<Vec<_>>());
+    }
+    Ok(all)
+}
+
+/// A generator whose stream is the same on every machine.
+pub(crate) fn generator(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
+}
+
+pub(crate) fn normal_matrix(
+    rows: usize,
+    columns: usize,
+    from: &mut Xoshiro256PlusPlus,
+) -> DMatrix<f64> {
+    DMatrix::from_fn(rows, columns, |_, _| StandardNormal.sample(from))
+}
+
+/// A column for each weighted sum of coefficients, such that inner products are covariances over φ.
+fn whiten(model: &Model, sums: impl Iterator<Item = Vec<(usize, f64)>>) -> DMatrix<f64> {
+    let sums: Vec<_> = sums.collect();
+    let mut weights = DMatrix::zeros(model.coefficients().len(), sums.len());
+    for (column, sum) in sums.iter().enumerate() {
+        sum.iter().for_each(|&(row, weight)| weights[(row, column)] += weight);
+    }
+    model.record().estimate.factor.whiten(&weights)
+}
+
+/// The triangle U for which φUᵀU is the covariance of some weighted sums of coefficients.
+pub(crate) fn root_of(
+    model: &Model,
+    sums: impl Iterator<Item = Vec<(usize, f64)>>,
+) -> DMatrix<f64> {
+    qr_triangle(whiten(model, sums))
+}
