@@ -10,6 +10,7 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use crate::design::Outside;
+use crate::frame::Variable;
 use crate::placement::Placement;
 use crate::rows::{UNSEEN, all};
 use crate::variance::Variance;
@@ -63,12 +64,15 @@ pub(crate) struct Use {
 }
 
 /// A table's variables, encoded. Those that are not used are empty.
-struct Inputs<'t> {
-    values: Vec<Cow<'t, [f64]>>,
+pub struct Inputs<'t> {
+    /// The values of each variable.
+    pub values: Vec<Cow<'t, [f64]>>,
     /// Which rows have a missing input; empty if none has.
-    missing: Vec<bool>,
-    rows_outside: usize,
-    rows_with_new_levels: usize,
+    pub missing: Vec<bool>,
+    /// The number of rows with an input beyond its training range.
+    pub rows_outside: usize,
+    /// The number of rows with a new level of a random effect.
+    pub rows_with_new_levels: usize,
 }
 
 /// Some or all of a model's terms, made ready to be evaluated on any number of tables.
@@ -198,9 +202,14 @@ impl<'m> Predictor<'m> {
     }
 
     fn inputs<'t>(&self, table: &'t Table<'_>) -> Result<Inputs<'t>, ModelError> {
+        self.encode(&self.model.record().frame.variables, table)
+    }
+
+    /// Evaluates, checks and encodes the frame's variables, or stand-ins with the same domains.
+    pub fn encode<'t>(&self, variables: &[Variable], table: &'t Table<'_>) -> Result<Inputs<'t>, ModelError> {
         let (mut values, mut missing) = (Vec::new(), Vec::new());
         let (mut outside, mut unseen) = (Vec::new(), Vec::new());
-        for (variable, used) in self.model.record().frame.variables.iter().zip(&self.uses) {
+        for (variable, used) in variables.iter().zip(&self.uses) {
             let Some(used) = used else {
                 values.push(Cow::Borrowed(&[][..]));
                 continue;
@@ -233,7 +242,7 @@ impl<'m> Predictor<'m> {
     }
 }
 
-impl crate::frame::Variable {
+impl Variable {
     /// The error for a row whose level is new, or whose value is beyond a range that must hold.
     pub fn refuse_new_value(&self, table: &Table<'_>, row: usize) -> ModelError {
         const MOST_LISTED: usize = 10;
