@@ -39,7 +39,6 @@ mod compare;
 mod deletion;
 mod effect;
 mod error;
-mod folds;
 mod frames;
 mod observed;
 mod posterior;
@@ -59,12 +58,11 @@ pub use compare::{Compared, Comparison, RatioTest, compare};
 pub use deletion::{Deletion, Deletions, drop1};
 pub use effect::{Effect, EffectOptions};
 pub use error::InferenceError;
-pub use folds::{Folds, cross_validate};
 pub use observed::observed_columns;
 pub use posterior::{Vcov, coefficient_names, posterior_draws, vcov};
 pub use predict::{Interval, Predict, PredictOptions, PredictType, Predicted};
 pub use sample::FittedRows;
-pub use score::{Group, Measures, Score, ScoreOptions, score};
+pub use score::{Folds, Group, Measures, Score, ScoreOptions, cross_validate, score};
 pub use subset::{Condition, Filtered};
 pub use summary::{
     Coefficient, FamilyParameter, SmoothSummary, Summary, TermSummary, Test, VarianceComponent,

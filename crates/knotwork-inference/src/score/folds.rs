@@ -6,9 +6,9 @@ use knotwork_model::Model;
 use knotwork_model::anatomy::{Outside, UNSEEN};
 use rand::RngExt;
 
+use super::{Score, ScoreOptions, Scorer, Tally, Unusual};
 use crate::error::{InferenceError, Result, require};
 use crate::posterior::generator;
-use crate::score::{Score, ScoreOptions, Scorer, Tally, Unusual};
 use crate::subset::Filtered;
 use crate::text::count;
 
