@@ -51,6 +51,13 @@ impl Budget {
     }
 }
 
+/// Has the allocator reuse the buffers of one part for the next. glibc hands freed memory back to
+/// the system, to be faulted in again at several times the cost of filling it, until it has seen a
+/// larger block freed: see `M_MMAP_THRESHOLD` in mallopt(3). The block is never touched.
+pub(crate) fn encourage_buffer_reuse() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(24 << 20)));
+}
+
 /// The least of the installed memory and the process's limits. Free memory is not used: it varies,
 /// and the division into parts with it.
 fn machine_memory() -> u64 {

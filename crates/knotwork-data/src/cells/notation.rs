@@ -143,6 +143,11 @@ impl Conventions {
         self.is_declared_missing(cell) || is_usually_missing(cell)
     }
 
+    /// Whether no number with a decimal point can be missing or, given a rival, ambiguous.
+    pub fn leaves_plain_numbers(&self, has_rival: bool) -> bool {
+        self.missing.is_empty() && (self.trusts_point || !has_rival)
+    }
+
     /// Whether a rival notation gives the cell another value, with nothing to choose between them.
     pub fn is_ambiguous(&self, notation: Notation, cell: &[u8], value: f64) -> bool {
         let is_open = match notation {

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use knotwork_core::{Labels, Reading};
 
 use super::records::Cell;
+use crate::DecimalMark;
 use crate::block::{Floats, Values};
 use crate::cells::{Conventions, Levels, Notation, is_long_code, tidy};
 
@@ -17,6 +18,13 @@ pub(super) struct Guess {
 }
 
 impl Guess {
+    /// Whether a finite number such as -1.5e3 can be taken as it stands.
+    pub fn takes_plain_numbers(self, conventions: &Conventions) -> bool {
+        self.notation == Notation::Number(DecimalMark::Point)
+            && self.reading != Reading::DetectOrLabels
+            && conventions.leaves_plain_numbers(self.is_contested)
+    }
+
     /// A cell's value, unless the cell casts doubt on the guess.
     #[inline]
     fn read(self, cell: &[u8], conventions: &Conventions) -> Option<f64> {
@@ -60,7 +68,14 @@ impl<'a> Gatherer<'a> {
         }
     }
 
+    /// Takes a finite number that was read with its record.
     #[inline]
+    pub fn push_plain(&mut self, number: f64) {
+        if let Self::Values(_, values) = self {
+            values.push(number);
+        }
+    }
+
     pub fn push(&mut self, cell: Cell<'a>, conventions: &Conventions) -> Result<(), NotText> {
         match self {
             Self::Values(guess, values) => match guess.read(cell.bytes, conventions) {

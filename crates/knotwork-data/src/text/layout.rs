@@ -185,7 +185,10 @@ impl<'a> Sample<'a> {
         // Missing values, mistyped numbers and "<5" are faults or gaps in a row of data.
         let is_unit = |cell: &Cell| {
             is_name(cell)
-                && !matches!(cell.bytes[0], b'0'..=b'9' | b'<' | b'>' | b'-' | b'?' | b'#')
+                && !matches!(
+                    cell.bytes,
+                    [b'0'..=b'9' | b'<' | b'>' | b'?' | b'#', ..] | [b'-', _, ..]
+                )
                 && Notation::Number(DecimalMark::Point).read(cell.bytes).is_none()
                 && !self.options.missing.iter().any(|text| text.as_bytes() == cell.bytes)
         };

@@ -22,7 +22,7 @@ use self::layout::{Layout, USUAL_SEPARATORS};
 use self::records::{Record, Records, count_lines, last_record_end};
 use self::rows::{Parsed, Plan};
 use crate::block::Values;
-use crate::budget::Budget;
+use crate::budget::{Budget, encourage_buffer_reuse};
 use crate::cells::{Conventions, Storage, Survey, tidy};
 use crate::content::Content;
 use crate::dataset::{Draft, Outcome, Part};
@@ -239,6 +239,7 @@ fn parse_file(
     if matches!(chunks.peek(), Some(Ok(Chunk { is_last: true, .. }))) {
         return chunks.map(keep).collect();
     }
+    encourage_buffer_reuse();
     let has_failed = AtomicBool::new(false);
     let numbered = chunks.take_while(|_| !has_failed.load(Ordering::Relaxed)).enumerate();
     let attempt = |(index, chunk)| {

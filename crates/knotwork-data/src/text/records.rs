@@ -31,6 +31,8 @@ impl<'a> Cell<'a> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Record<'a> {
     pub cells: Vec<Cell<'a>>,
+    /// For each cell, its value if it was read on the way as a plain number, or else NaN.
+    pub numbers: Vec<f64>,
     /// Its text, without the line end.
     pub raw: &'a [u8],
     /// The line on which it starts, and the line breaks inside its quotes.
@@ -60,46 +62,40 @@ pub(super) enum Malformed {
 pub(super) struct Records<'a> {
     text: &'a [u8],
     separator: u8,
+    /// The columns in which plain numbers are expected. Parsing one finds its end, which saves a
+    /// search for the separator.
+    pub expects_numbers: &'a [bool],
     pub position: usize,
     pub line: usize,
 }
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a [u8], separator: u8, line: usize) -> Self {
-        Self { text, separator, position: 0, line }
+        Self { text, separator, expects_numbers: &[], position: 0, line }
     }
 
     /// Fills `record` with the next one, and says whether there was one.
     pub fn read(&mut self, record: &mut Record<'a>) -> Result<bool, Malformed> {
         let (text, start) = (self.text, self.position);
         record.cells.clear();
+        record.numbers.clear();
         (record.line, record.inner_breaks) = (self.line, 0);
         if start >= text.len() {
             return Ok(false);
         }
         let mut at = start;
         loop {
-            while text.get(at).is_some_and(|&byte| is_padding(byte, self.separator)) {
-                at += 1;
-            }
-            let bare_end = |from: usize| {
-                memchr3(self.separator, b'\n', b'\r', &text[from..])
-                    .map_or(text.len(), |n| from + n)
-            };
-            let (content, is_quoted, end) = if text.get(at) != Some(&b'"') {
-                let end = bare_end(at);
-                (at..end, false, end)
-            } else {
-                match quoted(text, at, self.separator) {
-                    Quoted::Cell { close, end } => {
-                        record.inner_breaks += count_lines(&text[at..close]);
-                        (at + 1..close, true, end)
-                    }
-                    Quoted::Prefix { close } => (at..bare_end(close), false, bare_end(close)),
-                    Quoted::Open | Quoted::Broken => return Err(Malformed::UnclosedQuote),
+            let (cell, number, end) = match self.plain_number(at, record.cells.len()) {
+                Some((number, end)) => {
+                    (Cell { bytes: &text[at..end], is_quoted: false }, number, end)
+                }
+                None => {
+                    let (cell, end) = self.cell(at, &mut record.inner_breaks)?;
+                    (cell, f64::NAN, end)
                 }
             };
-            record.cells.push(Cell { bytes: text[content].trim_ascii(), is_quoted });
+            record.cells.push(cell);
+            record.numbers.push(number);
             at = end + 1;
             if text.get(end) != Some(&self.separator) {
                 record.raw = &text[start..end];
@@ -110,6 +106,43 @@ impl<'a> Records<'a> {
             if record.cells.len() > crate::MAX_COLUMNS {
                 return Err(Malformed::TooManyCells);
             }
+        }
+    }
+
+    /// The number that fills the cell starting at `at`, and the cell's end.
+    #[inline]
+    fn plain_number(&self, at: usize, column: usize) -> Option<(f64, usize)> {
+        self.expects_numbers.get(column).filter(|&&is_expected| is_expected)?;
+        let (number, length) = fast_float2::parse_partial(&self.text[at..]).ok()?;
+        is_boundary(*self.text.get(at + length)?, self.separator).then_some((number, at + length))
+    }
+
+    /// The cell starting at `at`, and its end.
+    #[inline]
+    fn cell(
+        &self,
+        mut at: usize,
+        inner_breaks: &mut usize,
+    ) -> Result<(Cell<'a>, usize), Malformed> {
+        let Self { text, separator, .. } = *self;
+        while text.get(at).is_some_and(|&byte| is_padding(byte, separator)) {
+            at += 1;
+        }
+        let bare = |from: usize| {
+            let end =
+                memchr3(separator, b'\n', b'\r', &text[from..]).map_or(text.len(), |n| from + n);
+            Ok((Cell { bytes: text[at..end].trim_ascii(), is_quoted: false }, end))
+        };
+        if text.get(at) != Some(&b'"') {
+            return bare(at);
+        }
+        match quoted(text, at, separator) {
+            Quoted::Cell { close, end } => {
+                *inner_breaks += count_lines(&text[at..close]);
+                Ok((Cell { bytes: text[at + 1..close].trim_ascii(), is_quoted: true }, end))
+            }
+            Quoted::Prefix { close } => bare(close),
+            Quoted::Open | Quoted::Broken => Err(Malformed::UnclosedQuote),
         }
     }
 }

@@ -7,7 +7,7 @@ use knotwork_core::Origin;
 use super::TextFile;
 use super::chunks::Chunk;
 use super::columns::{Gatherer, Guess, NotText};
-use super::records::{Cell, Malformed, Record, Records};
+use super::records::{Malformed, Record, Records};
 use crate::block::{Block, Values};
 use crate::cells::{Conventions, is_value};
 use crate::error::excerpt;
@@ -59,6 +59,7 @@ struct Rows<'a> {
 
 impl Plan<'_> {
     pub fn parse(&self, chunk: &Chunk) -> Result<Parsed, ReadError> {
+        let expects_numbers = self.plain_columns();
         let gatherer = |&guess| Gatherer::new(guess, chunk.line_ends + 1);
         let mut rows = Rows {
             plan: self,
@@ -70,6 +71,7 @@ impl Plan<'_> {
             notes: Vec::new(),
         };
         let mut records = Records::new(&chunk.text, self.file.layout.separator, chunk.first_line);
+        records.expects_numbers = &expects_numbers;
         let mut record = Record::default();
         let mut has_totals = false;
         while records.read(&mut record).map_err(|fault| self.malformed(fault, record.line))? {
@@ -87,6 +89,17 @@ impl Plan<'_> {
             rows.keep_empty_rows()?;
         }
         Ok(rows.finish())
+    }
+
+    /// The file's columns that are wanted, and wanted only, as plain numbers.
+    fn plain_columns(&self) -> Vec<bool> {
+        let mut plain = vec![None; self.file.layout.names.len()];
+        for (guess, &position) in self.guesses.iter().zip(&self.positions) {
+            let is_plain = guess.is_some_and(|guess| guess.takes_plain_numbers(self.conventions));
+            *plain[position].get_or_insert(true) &= is_plain;
+        }
+        let can_be_in_a_number = b".+-".contains(&self.file.layout.separator);
+        plain.into_iter().map(|plain| plain == Some(true) && !can_be_in_a_number).collect()
     }
 
     fn malformed(&self, fault: Malformed, line: usize) -> ReadError {
@@ -143,16 +156,24 @@ impl<'a> Rows<'a> {
             if record.inner_breaks > 0 {
                 self.doubt_line_breaks(record);
             }
-            self.keep_empty_rows()?;
-            self.push(&record.cells, record.line)?;
+            if !self.empty_lines.is_empty() {
+                self.keep_empty_rows()?;
+            }
+            self.push(record)?;
         }
         Ok(())
     }
 
     #[inline]
-    fn push(&mut self, cells: &[Cell<'a>], line: usize) -> Result<(), ReadError> {
+    fn push(&mut self, record: &Record<'a>) -> Result<(), ReadError> {
+        let line = record.line;
         for (column, &position) in self.columns.iter_mut().zip(&self.plan.positions) {
-            let cell = cells.get(position).copied().unwrap_or_default();
+            if let Some(&number) = record.numbers.get(position).filter(|number| number.is_finite())
+            {
+                column.push_plain(number);
+                continue;
+            }
+            let cell = record.cells.get(position).copied().unwrap_or_default();
             column.push(cell, self.plan.conventions).map_err(|NotText| ReadError::Encoding {
                 place: self.plan.file.place(line),
                 likely: "windows-1252",
@@ -165,9 +186,9 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    #[inline]
     fn keep_empty_rows(&mut self) -> Result<(), ReadError> {
-        std::mem::take(&mut self.empty_lines).into_iter().try_for_each(|line| self.push(&[], line))
+        let mut lines = std::mem::take(&mut self.empty_lines).into_iter();
+        lines.try_for_each(|line| self.push(&Record { line, ..Record::default() }))
     }
 
     fn note(&mut self, note: impl FnOnce() -> String) {

@@ -24,6 +24,8 @@ pub(super) struct Conversion {
     pub reading: Reading,
     pub as_labels: bool,
     pub ordered: bool,
+    /// Whether a dictionary of numbers has lost its order, so that the best one is by value.
+    pub sorts_numbers: bool,
     pub conventions: Arc<Conventions>,
 }
 
@@ -69,6 +71,15 @@ impl Conversion {
             text if self.conventions.is_declared_missing(text.as_bytes()) => Labels::MISSING,
             text => levels.code(&text),
         };
+        if let Some(numbers) = dictionary.map(|dictionary| dictionary.values())
+            && self.sorts_numbers
+            && numbers.data_type().is_numeric()
+        {
+            let numbers = floats(numbers)?;
+            let mut sorted: Vec<_> = numbers.iter().zip(texts.iter()).collect();
+            sorted.sort_by(|a, b| a.0.total_cmp(b.0));
+            known.extend(sorted.into_iter().filter_map(|(_, raw)| Some((raw?, code(raw?)))));
+        }
         let mut codes: Vec<u32> = texts
             .iter()
             .map(|raw| {

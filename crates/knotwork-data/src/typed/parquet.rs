@@ -19,7 +19,7 @@ use super::pages::{PageFile, Pages, wrong_row_count};
 use super::schema::{Columns, Selection};
 use super::{RowsOf, guarded};
 use crate::block::{Block, Floats, Values};
-use crate::budget::Budget;
+use crate::budget::{Budget, encourage_buffer_reuse};
 use crate::content::Content;
 use crate::dataset::{Draft, Part};
 use crate::{ReadError, ReadOptions};
@@ -123,7 +123,9 @@ impl ParquetFile {
         let supplies: Vec<_> = guarded(&self.content.name, || {
             positions.iter().map(|&position| supply(position)).collect()
         })?;
-        let columns = conversions.iter().cloned().zip(supplies).collect();
+        // Parquet keeps the order of categories only if they are text.
+        let sorting = |other: &Conversion| Conversion { sorts_numbers: true, ..other.clone() };
+        let columns = conversions.iter().map(sorting).zip(supplies).collect();
         Ok(Projection { content: self.content.clone(), metadata: self.metadata.clone(), columns })
     }
 }
@@ -260,6 +262,7 @@ pub(crate) fn read_parquet(
         slices.extend(file.content.unchanged(|| projection.slices(most_rows))?);
     }
     let parts: Vec<_> = if !fits {
+        encourage_buffer_reuse();
         slices.into_iter().map(|slice| Ok(Part::Parquet(slice))).collect()
     } else if bytes < PARALLEL_BYTES {
         slices.iter().map(|slice| slice.read().map(Part::Held)).collect()

@@ -108,6 +108,7 @@ impl Selection {
                 reading: wanted.reading,
                 as_labels: matches!(outcome, Outcome::Text(_) | Outcome::Settled(Kind::Label)),
                 ordered: nature == Nature::Categories,
+                sorts_numbers: false,
                 conventions: conventions.clone(),
             });
             outcomes.push(outcome);

@@ -55,6 +55,7 @@ fn narrow_and_short_files_are_read() {
 fn skipped_lines_are_noted() {
     for (saved, note) in [
         ("x,y\nkg,m\n1,2\n3,4\n", "line 2 was skipped as units"),
+        ("x,y\n-,-\n1,2\n3,4\n", "line 2 was skipped as units"),
         ("x,y\n1,2\nx,y\n3,4\n", "line 3 was skipped as a repeat"),
         ("x,y\n1,2\n3,4\nTotal,6\n", "line 4 was skipped as totals"),
         ("x,y\n1,2\n# checked\n3,4\n", "line 3 was skipped as a comment"),

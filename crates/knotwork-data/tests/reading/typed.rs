@@ -3,7 +3,7 @@ use std::sync::Arc;
 use arrow_array::types::Int8Type;
 use arrow_array::*;
 use arrow_ipc::writer::{FileWriter, StreamWriter};
-use arrow_schema::Schema;
+use arrow_schema::{Field, Schema};
 use knotwork_core::{Column, Kind};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
@@ -97,6 +97,19 @@ fn only_categories_keep_their_order() {
         assert_eq!((labels.ordered, labels.get(0)), (ordered, Some("high")));
         assert_eq!(*labels.levels, ["low", "mid", "high"]);
     }
+}
+
+#[test]
+fn parquet_categories_of_numbers_are_ordered_by_value() {
+    let values = Arc::new(Int64Array::from(vec![2, 10]));
+    let coded: ArrayRef = Arc::new(DictionaryArray::<Int8Type>::new(vec![1, 0].into(), values));
+    let field = Field::new("g", coded.data_type().clone(), true).with_dict_is_ordered(true);
+    let batch = RecordBatch::try_new(Arc::new(Schema::new(vec![field])), vec![coded]).unwrap();
+    let dataset = read(parquet(&batch, 10)).unwrap();
+    let table = dataset.part(0).unwrap();
+    let Column::Labels(labels) = &table.columns()[0] else { panic!("not labels") };
+    assert_eq!(*labels.levels, ["2", "10"]);
+    assert_eq!(labels.get(0), Some("10"));
 }
 
 #[test]
