@@ -23,6 +23,18 @@ pub enum Penalty {
 }
 
 impl Penalty {
+    /// For each of `size` coefficients, whether some penalty touches it.
+    pub fn coverage(penalties: &[Self], size: usize) -> Vec<bool> {
+        let mut covered = vec![false; size];
+        for penalty in penalties {
+            match penalty {
+                Self::Diagonal(entries) => entries.iter().for_each(|&(i, _)| covered[i] = true),
+                Self::Banded { coefficients, .. } => covered[coefficients.clone()].fill(true),
+            }
+        }
+        covered
+    }
+
     /// βᵀSβ.
     pub fn value(&self, beta: &DVector<f64>) -> f64 {
         match self {

@@ -200,7 +200,7 @@ impl Expr {
     }
 
     /// The expression and all those inside it, in reading order.
-    pub(crate) fn descendants(&self) -> impl Iterator<Item = &Self> {
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];
         std::iter::from_fn(move || {
             let expr = pending.pop()?;

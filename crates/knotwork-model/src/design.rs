@@ -8,7 +8,7 @@ use knotwork_core::Basis;
 use knotwork_kernel::{Factor, Layout, Product};
 use serde::{Deserialize, Serialize};
 
-use crate::term::Term;
+use crate::term::{Term, TermKind};
 
 /// The kinds of basis that a model can hold.
 #[derive(Clone, Serialize, Deserialize)]
@@ -101,7 +101,8 @@ impl Block {
     /// Some blocks side by side.
     pub fn layout<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Layout<'a> {
         let product = |block: &'a Block| {
-            let factors = block.margins.iter().map(|m| Factor { basis: m.basis.get(), inputs: &m.inputs });
+            let factors =
+                block.margins.iter().map(|m| Factor { basis: m.basis.get(), inputs: &m.inputs });
             Product { factors: factors.collect(), sparse: block.sparse }
         };
         Layout::new(blocks.into_iter().map(product).collect())
@@ -121,11 +122,34 @@ pub struct Design {
 impl Design {
     /// The number of coefficients of one linear predictor: dense, and in all.
     pub fn sizes(&self) -> (usize, usize) {
-        let parts = self.terms.iter().flat_map(|term| &term.parts);
+        Self::sizes_of(&self.blocks, &self.terms)
+    }
+
+    /// The same for terms that are not in a design yet.
+    pub fn sizes_of<'a>(
+        blocks: &[Block],
+        terms: impl IntoIterator<Item = &'a Term>,
+    ) -> (usize, usize) {
+        let parts = terms.into_iter().flat_map(|term| &term.parts);
         parts.fold((0, 0), |(dense, all), part| {
             let size = part.map.coefficients();
-            (dense + if self.blocks[part.block].sparse { 0 } else { size }, all + size)
+            (dense + if blocks[part.block].sparse { 0 } else { size }, all + size)
         })
+    }
+
+    /// The name of each column of the design matrix: R's, and `s(x).1` and so on for a smooth.
+    pub fn coefficient_names(&self) -> Vec<String> {
+        let mut names = vec![String::new(); self.sizes().1];
+        for term in &self.terms {
+            for (position, index) in term.coefficients().enumerate() {
+                names[index] = match &term.kind {
+                    TermKind::Intercept => term.label.clone(),
+                    TermKind::Parametric(names) => names[position].clone(),
+                    TermKind::Smooth(_) => format!("{}.{}", term.label, position + 1),
+                };
+            }
+        }
+        names
     }
 
     /// The variables that a term reads, in order and without repeats.

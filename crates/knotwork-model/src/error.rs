@@ -48,9 +48,7 @@ pub enum ModelError {
     #[error("the model is not whole: {0}")]
     Damaged(String),
     /// A later release wrote the model.
-    #[error(
-        "the model has format version {0}, from a newer release; upgrade knotwork to read it"
-    )]
+    #[error("the model has format version {0}, from a newer release; upgrade knotwork to read it")]
     NewerVersion(u64),
     /// The model holds a user's own basis or family, which a file cannot.
     #[error("{0} is defined in Rust code, so the model cannot be saved")]

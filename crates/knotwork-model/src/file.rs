@@ -56,7 +56,8 @@ impl Model {
             return Err(ModelError::NotSaveable(format!("the family {}", record.family.name())));
         }
         for term in self.terms() {
-            let mut margins = term.parts.iter().flat_map(|part| &record.design.blocks[part.block].margins);
+            let mut margins =
+                term.parts.iter().flat_map(|part| &record.design.blocks[part.block].margins);
             if margins.any(|margin| matches!(margin.basis, MarginBasis::Custom(_))) {
                 return Err(ModelError::NotSaveable(format!("the basis of {}", term.label)));
             }
@@ -74,18 +75,25 @@ impl Model {
     pub fn from_json(text: &str) -> Result<Self, ModelError> {
         within_limit(text.len() as u64)?;
         let damaged = |error: serde_json::Error| ModelError::Damaged(error.to_string());
-        let envelope: Envelope<'_> =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-                ModelError::Damaged(format!("it is cut short, or is not a knotwork model ({error})"))
+        let envelope: Envelope<'_> = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| {
+                ModelError::Damaged(format!(
+                    "it is cut short, or is not a knotwork model ({error})"
+                ))
             })?;
         let model = match envelope.model {
             _ if envelope.format != FORMAT => None,
-            _ if envelope.version > FORMAT_VERSION => return Err(ModelError::NewerVersion(envelope.version)),
+            _ if envelope.version > FORMAT_VERSION => {
+                return Err(ModelError::NewerVersion(envelope.version));
+            }
             model => model.filter(|_| envelope.version > 0),
         };
-        let model = model.ok_or_else(|| ModelError::Damaged("it is not a knotwork model".into()))?.get();
+        let model =
+            model.ok_or_else(|| ModelError::Damaged("it is not a knotwork model".into()))?.get();
         if envelope.checksum != Some(checksum(model)) {
-            return Err(ModelError::Damaged("it has been changed since it was saved; fit it again".into()));
+            return Err(ModelError::Damaged(
+                "it has been changed since it was saved; fit it again".into(),
+            ));
         }
         Self::new(serde_json::from_str(model).map_err(damaged)?)
     }
@@ -93,7 +101,8 @@ impl Model {
     /// Writes the model to a file. If that fails, a file that was there stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), ModelError> {
         let pieces = self.json_pieces()?;
-        let write = |file: &mut File| pieces.iter().try_for_each(|piece| file.write_all(piece.as_bytes()));
+        let write =
+            |file: &mut File| pieces.iter().try_for_each(|piece| file.write_all(piece.as_bytes()));
         write_atomically(path.as_ref(), write).map_err(|error| in_file(path.as_ref(), error.into()))
     }
 
@@ -128,8 +137,9 @@ pub fn write_atomically<E: From<io::Error>>(
     let path = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let create = |name: &Path| File::create_new(name);
-    let mut scratch =
-        tempfile::Builder::new().prefix(".knotwork-").make_in(folder.unwrap_or(Path::new(".")), create)?;
+    let mut scratch = tempfile::Builder::new()
+        .prefix(".knotwork-")
+        .make_in(folder.unwrap_or(Path::new(".")), create)?;
     if let Some(metadata) = existing {
         scratch.as_file().set_permissions(metadata.permissions())?;
     }

@@ -86,7 +86,11 @@ impl Variable {
                 self.levels().unwrap_or_default().iter().map(String::as_str).zip(0..).collect();
             let index = |level: &String| known.get(level.as_str()).map_or(UNSEEN, |&i| i as f64);
             let indices: Vec<f64> = labels.levels.iter().map(index).collect();
-            labels.codes.iter().map(|&c| indices.get(c as usize).copied().unwrap_or(f64::NAN)).collect()
+            labels
+                .codes
+                .iter()
+                .map(|&c| indices.get(c as usize).copied().unwrap_or(f64::NAN))
+                .collect()
         })
     }
 }

@@ -7,6 +7,7 @@ pub mod export;
 mod family;
 mod file;
 mod frame;
+mod inputs;
 mod model;
 mod note;
 mod placement;
@@ -29,7 +30,7 @@ pub mod anatomy {
     pub use crate::family::NamedFamily;
     pub use crate::frame::{Domain, Frame, Variable};
     pub use crate::placement::Placement;
-    pub use crate::predict::Inputs;
+    pub use crate::inputs::Inputs;
     pub use crate::record::{Estimate, Method, Record, Smoothing, Statistics, Uncertainty};
     pub use crate::rows::{Cases, Rows, UNSEEN};
     pub use crate::term::{Contrast, Map, Part, Smooth, Term, TermKind};

@@ -48,7 +48,8 @@ impl Model {
     /// The classes of a multinomial model, in the order of its probabilities.
     pub fn classes(&self) -> Option<&[String]> {
         let frame = &self.record.frame;
-        let response = frame.response.filter(|_| self.family().response_kind() == ResponseKind::Class);
+        let response =
+            frame.response.filter(|_| self.family().response_kind() == ResponseKind::Class);
         frame.variables[response?].levels()
     }
 
@@ -60,8 +61,10 @@ impl Model {
     /// The index of the term with a label. Spaces and the kind of quote mark do not matter.
     pub fn find_term(&self, label: &str) -> Result<usize, ModelError> {
         let plain = |text: &str| text.replace(char::is_whitespace, "").replace('\'', "\"");
-        let position = |same: &dyn Fn(&str) -> bool| self.terms().iter().position(|t| same(&t.label));
-        let found = position(&|own| own == label).or_else(|| position(&|own| plain(own) == plain(label)));
+        let position =
+            |same: &dyn Fn(&str) -> bool| self.terms().iter().position(|t| same(&t.label));
+        let found =
+            position(&|own| own == label).or_else(|| position(&|own| plain(own) == plain(label)));
         found.ok_or_else(|| ModelError::UnknownTerm {
             label: label.to_owned(),
             terms: self.terms().iter().map(|term| term.label.clone()).collect(),

@@ -23,6 +23,13 @@ pub enum Note {
         /// The size of its basis.
         k: usize,
     },
+    /// A smoothing spline could not have a knot at every distinct value.
+    FewerKnots {
+        /// The term.
+        term: String,
+        /// The number that it got.
+        knots: usize,
+    },
     /// Ties made a term's quantile knots coincide.
     KnotsFromDistinctValues(String),
     /// These columns are combinations of others, and were dropped.
@@ -54,6 +61,11 @@ impl fmt::Display for Note {
                 f,
                 "{term} uses nearly all of its basis (k = {k}), which may be too small; \
                  try a larger k, or k=\"auto\""
+            ),
+            Self::FewerKnots { term, knots } => write!(
+                f,
+                "{term} has {knots} knots at quantiles; a knot at every value needs one plain \
+                 smoothing spline beside an intercept, and no large random effect"
             ),
             Self::KnotsFromDistinctValues(term) => write!(
                 f,

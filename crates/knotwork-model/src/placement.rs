@@ -79,7 +79,9 @@ impl<'a> Placement<'a> {
                         to.iter_mut().zip(columns).for_each(|(to, &row)| *to = from[row]);
                     }
                 }
-                Map::Matrix(map) => knotwork_dense::add_product(to, map.transpose().as_view(), from),
+                Map::Matrix(map) => {
+                    knotwork_dense::add_product(to, map.transpose().as_view(), from)
+                }
             }
         }
         matrix
@@ -99,10 +101,15 @@ impl<'a> Placement<'a> {
 
     /// The local coefficients of each linear predictor, fixed shifts included: a column for each.
     pub fn local_coefficients(&self, coefficients: &[f64], predictors: usize) -> DMatrix<f64> {
-        let mut local = self.expand(&DMatrix::from_column_slice(self.sizes.1, predictors, coefficients));
+        let mut local =
+            self.expand(&DMatrix::from_column_slice(self.sizes.1, predictors, coefficients));
         for (part, first) in self.parts.iter().filter(|(part, _)| !part.shift.is_empty()) {
             for mut column in local.column_iter_mut() {
-                column.rows_mut(*first, part.shift.len()).axpy(1.0, &DVector::from_column_slice(&part.shift), 1.0);
+                column.rows_mut(*first, part.shift.len()).axpy(
+                    1.0,
+                    &DVector::from_column_slice(&part.shift),
+                    1.0,
+                );
             }
         }
         local
@@ -112,7 +119,9 @@ impl<'a> Placement<'a> {
     pub fn sparse_coefficients(&self) -> Vec<usize> {
         let dense = self.layout.dense_columns();
         let mut coefficients = vec![self.sizes.0; self.layout.columns() - dense];
-        for (part, first) in self.parts.iter().filter(|(part, _)| part.first_coefficient >= self.sizes.0) {
+        for (part, first) in
+            self.parts.iter().filter(|(part, _)| part.first_coefficient >= self.sizes.0)
+        {
             let own = coefficients.iter_mut().skip(first.saturating_sub(dense));
             own.zip(part.coefficients()).for_each(|(slot, index)| *slot = index);
         }

@@ -1,18 +1,15 @@
 //! Linear predictors for new rows.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use knotwork_core::{Family, ResponseKind, Table, Wanted};
-use knotwork_formula::format_number;
 use knotwork_kernel::{TILE_ROWS, Tile};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::design::Outside;
 use crate::frame::Variable;
+use crate::inputs::{Inputs, Reader};
 use crate::placement::Placement;
-use crate::rows::{UNSEEN, all};
 use crate::variance::Variance;
 use crate::{Model, ModelError};
 
@@ -44,7 +41,9 @@ impl Prediction {
             return means;
         }
         let convert = |run: &mut [f64]| {
-            run.iter_mut().filter(|eta| !eta.is_nan()).for_each(|eta| *eta = family.link().mean(*eta));
+            run.iter_mut()
+                .filter(|eta| !eta.is_nan())
+                .for_each(|eta| *eta = family.link().mean(*eta));
         };
         match self.predictors.len() {
             _ if family.is_least_squares() => {}
@@ -55,34 +54,13 @@ impl Prediction {
     }
 }
 
-/// What a predictor asks of one variable.
-#[derive(Clone, Copy)]
-pub(crate) struct Use {
-    pub outside: Outside,
-    /// Whether only random effects read it.
-    pub random: bool,
-}
-
-/// A table's variables, encoded. Those that are not used are empty.
-pub struct Inputs<'t> {
-    /// The values of each variable.
-    pub values: Vec<Cow<'t, [f64]>>,
-    /// Which rows have a missing input; empty if none has.
-    pub missing: Vec<bool>,
-    /// The number of rows with an input beyond its training range.
-    pub rows_outside: usize,
-    /// The number of rows with a new level of a random effect.
-    pub rows_with_new_levels: usize,
-}
-
 /// Some or all of a model's terms, made ready to be evaluated on any number of tables.
 pub struct Predictor<'m> {
     model: &'m Model,
     placement: Placement<'m>,
     /// A column per linear predictor.
     local: DMatrix<f64>,
-    pub(crate) uses: Vec<Option<Use>>,
-    offsets: &'m [usize],
+    pub(crate) reader: Reader<'m>,
     variance: Option<Variance<'m>>,
 }
 
@@ -91,26 +69,10 @@ impl<'m> Predictor<'m> {
     /// needs only the columns that they read.
     pub fn new(model: &'m Model, included: impl Fn(usize) -> bool, with_offset: bool) -> Self {
         let (design, frame) = (&model.record().design, &model.record().frame);
-        let mut uses = vec![None; frame.variables.len()];
-        let mut record = |variable: usize, outside: Outside, random: bool| {
-            let entry = uses[variable].get_or_insert(Use { outside, random });
-            entry.random &= random;
-            if entry.outside == Outside::Ignore || outside == Outside::Refuse {
-                entry.outside = outside;
-            }
-        };
-        for (_, term) in design.terms.iter().enumerate().filter(|(index, _)| included(*index)) {
-            let random = term.smooth().is_some_and(|smooth| smooth.random);
-            for margin in term.parts.iter().flat_map(|part| &design.blocks[part.block].margins) {
-                margin.inputs.iter().for_each(|&input| record(input, margin.outside, random));
-            }
-        }
-        let offsets = if with_offset { frame.offsets.as_slice() } else { &[] };
-        offsets.iter().for_each(|&offset| record(offset, Outside::Ignore, false));
-
+        let reader = Reader::new(frame, design, &included, with_offset);
         let placement = Placement::new(design, included);
         let local = placement.local_coefficients(model.coefficients(), model.family().predictors());
-        Self { model, placement, local, uses, offsets, variance: None }
+        Self { model, placement, local, reader, variance: None }
     }
 
     /// Makes [`predict`](Self::predict) give variances too.
@@ -120,7 +82,7 @@ impl<'m> Predictor<'m> {
 
     /// The indices of the frame's variables that it reads.
     pub fn variables(&self) -> impl Iterator<Item = usize> {
-        (0..self.uses.len()).filter(|&index| self.uses[index].is_some())
+        self.reader.variables()
     }
 
     /// The columns that it needs from a reader.
@@ -130,12 +92,14 @@ impl<'m> Predictor<'m> {
 
     /// Predicts each row of a table. A row's result does not depend on the other rows.
     pub fn predict(&self, table: &Table<'_>) -> Result<Prediction, ModelError> {
-        let inputs = self.inputs(table)?;
+        let inputs = self.reader.inputs(table)?;
         let (rows, m) = (table.rows(), self.local.ncols());
         let pairs = if self.variance.is_some() { m * (m + 1) / 2 } else { 0 };
         let (mut predictors, mut variances) = (vec![0.0; rows * m], vec![0.0; rows * pairs]);
 
-        let variance_runs = variances.chunks_mut(RUN * pairs.max(1)).chain(std::iter::repeat_with(Default::default));
+        let variance_runs = variances
+            .chunks_mut(RUN * pairs.max(1))
+            .chain(std::iter::repeat_with(Default::default));
         let runs: Vec<_> = predictors.chunks_mut(RUN * m).zip(variance_runs).enumerate().collect();
         let predict_run = |(run, (predictors, variances)): (usize, (&mut [f64], &mut [f64]))| {
             self.predict_run(&inputs, run * RUN, predictors, variances);
@@ -153,7 +117,13 @@ impl<'m> Predictor<'m> {
         Ok(Prediction { predictors, variances, rows_outside, rows_with_new_levels })
     }
 
-    fn predict_run(&self, inputs: &Inputs<'_>, first: usize, predictors: &mut [f64], variances: &mut [f64]) {
+    fn predict_run(
+        &self,
+        inputs: &Inputs<'_>,
+        first: usize,
+        predictors: &mut [f64],
+        variances: &mut [f64],
+    ) {
         let m = self.local.ncols();
         let (mut tile, mut sums) = (Tile::new(&self.placement.layout), [0.0; TILE_ROWS]);
         let mut variances = variances.chunks_mut(TILE_ROWS * m * (m + 1) / 2);
@@ -165,8 +135,10 @@ impl<'m> Predictor<'m> {
                 let sums = &mut sums[..rows.len()];
                 sums.fill(0.0);
                 tile.add_product(local.as_slice(), sums);
-                for &offset in self.offsets {
-                    sums.iter_mut().zip(&inputs.values[offset][rows.clone()]).for_each(|(s, o)| *s += o);
+                for &offset in self.reader.offsets {
+                    sums.iter_mut()
+                        .zip(&inputs.values[offset][rows.clone()])
+                        .for_each(|(s, o)| *s += o);
                 }
                 predictors.chunks_exact_mut(m).zip(&*sums).for_each(|(row, sum)| row[which] = *sum);
             }
@@ -179,91 +151,24 @@ impl<'m> Predictor<'m> {
     /// The design matrix: a column per coefficient of one linear predictor, zero for the terms that
     /// are not included, and a row of NaN where an input is missing.
     pub fn design_matrix(&self, table: &Table<'_>) -> Result<DMatrix<f64>, ModelError> {
-        let inputs = self.inputs(table)?;
-        let mut design = DMatrix::zeros(table.rows(), self.placement.sizes().1);
-        let mut tile = Tile::new(&self.placement.layout);
-        for start in (0..table.rows()).step_by(TILE_ROWS) {
-            let rows = start..table.rows().min(start + TILE_ROWS);
-            tile.fill(rows.len(), |input| &inputs.values[input][rows.clone()]);
-            design.rows_range_mut(rows).tr_copy_from(&self.placement.reduce(&tile.to_columns()));
-        }
-        for row in (0..inputs.missing.len()).filter(|&row| inputs.missing[row]) {
-            design.fill_row(row, f64::NAN);
-        }
-        Ok(design)
+        self.reader.design_matrix(&self.placement, table)
     }
 
     /// Gets ready to predict single rows.
     pub fn one_at_a_time(&self) -> RowPredictor<'_> {
-        let mut positions = vec![0; self.uses.len()];
+        let mut positions = vec![0; self.reader.uses.len()];
         self.variables().enumerate().for_each(|(position, index)| positions[index] = position);
         let inputs = self.variables().count();
         RowPredictor { predictor: self, tile: Tile::new(&self.placement.layout), positions, inputs }
     }
 
-    fn inputs<'t>(&self, table: &'t Table<'_>) -> Result<Inputs<'t>, ModelError> {
-        self.encode(&self.model.record().frame.variables, table)
-    }
-
     /// Evaluates, checks and encodes the frame's variables, or stand-ins with the same domains.
-    pub fn encode<'t>(&self, variables: &[Variable], table: &'t Table<'_>) -> Result<Inputs<'t>, ModelError> {
-        let (mut values, mut missing) = (Vec::new(), Vec::new());
-        let (mut outside, mut unseen) = (Vec::new(), Vec::new());
-        for (variable, used) in variables.iter().zip(&self.uses) {
-            let Some(used) = used else {
-                values.push(Cow::Borrowed(&[][..]));
-                continue;
-            };
-            let column = variable.evaluate(table)?;
-            if let Some(&row) = variable.mark_missing(&column, table, &mut missing).first() {
-                return Err(variable.not_finite(&column, table, row));
-            }
-            let encoded = variable.encode(column);
-            let (low, high) = variable.range().unwrap_or((UNSEEN + 0.5, f64::INFINITY));
-            let is_beyond = |x: f64| (x < low) | (x > high);
-            let watched = variable.levels().is_some() || used.outside != Outside::Ignore;
-            if watched && !all(&encoded, |x| !is_beyond(x)) {
-                let mut beyond = (0..table.rows()).filter(|&row| is_beyond(encoded[row]));
-                match variable.levels() {
-                    Some(_) if used.random => unseen.extend(beyond),
-                    None if used.outside == Outside::Count => outside.extend(beyond),
-                    _ => return Err(variable.refuse_new_value(table, beyond.next().unwrap_or(0))),
-                }
-            }
-            values.push(encoded);
-        }
-        let distinct = |mut rows: Vec<usize>| {
-            rows.sort_unstable();
-            rows.dedup();
-            rows.iter().filter(|&&row| missing.get(row) != Some(&true)).count()
-        };
-        let (rows_outside, rows_with_new_levels) = (distinct(outside), distinct(unseen));
-        Ok(Inputs { values, missing, rows_outside, rows_with_new_levels })
-    }
-}
-
-impl Variable {
-    /// The error for a row whose level is new, or whose value is beyond a range that must hold.
-    pub fn refuse_new_value(&self, table: &Table<'_>, row: usize) -> ModelError {
-        const MOST_LISTED: usize = 10;
-        let row_alone = table.slice(row..row + 1);
-        let (value, problem) = match self.evaluate(&row_alone).map(|column| column.into_numbers()) {
-            Ok(Err(labels)) => {
-                let levels = self.levels().unwrap_or_default();
-                let listed = levels[..levels.len().min(MOST_LISTED)].join(", ");
-                let more = if levels.len() > MOST_LISTED { ", …" } else { "" };
-                let value = format!("\"{}\"", labels.get(0).unwrap_or_default());
-                (value, format!("is not a level that the model was fitted with ({listed}{more})"))
-            }
-            Ok(Ok(numbers)) => {
-                let (low, high) = self.range().unwrap_or_default();
-                let range = format!("{} to {}", format_number(low), format_number(high));
-                let problem = format!("is beyond the training range of {range}, and the term has extrapolate=\"error\"");
-                (format_number(numbers[0]), problem)
-            }
-            Err(error) => return error,
-        };
-        self.refusal(table.place(row), value, &problem)
+    pub fn encode<'t>(
+        &self,
+        variables: &[Variable],
+        table: &'t Table<'_>,
+    ) -> Result<Inputs<'t>, ModelError> {
+        self.reader.encode(variables, table)
     }
 }
 
@@ -289,6 +194,6 @@ impl RowPredictor<'_> {
         tile.fill(1, |input| std::slice::from_ref(&row[positions[input]]));
         let mut sum = [0.0];
         tile.add_product(predictor.local.column(0).as_slice(), &mut sum);
-        predictor.offsets.iter().fold(sum[0], |sum, &offset| sum + row[positions[offset]])
+        predictor.reader.offsets.iter().fold(sum[0], |sum, &offset| sum + row[positions[offset]])
     }
 }

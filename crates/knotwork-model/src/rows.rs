@@ -61,26 +61,19 @@ pub(crate) fn all(values: &[f64], holds: impl Fn(f64) -> bool) -> bool {
 
 fn is_complete(column: &Column<'_>) -> bool {
     match column {
-        Column::Labels(labels) => {
-            labels.codes.iter().copied().max().is_none_or(|code| (code as usize) < labels.levels.len())
-        }
+        Column::Labels(labels) => labels
+            .codes
+            .iter()
+            .copied()
+            .max()
+            .is_none_or(|code| (code as usize) < labels.levels.len()),
         _ => all(column.numbers().unwrap_or_default(), f64::is_finite),
     }
 }
 
 /// Whether an expression holds `NA`, and so may mean to give a missing value.
 fn mentions_missing(expression: &Expr) -> bool {
-    let mut pending = vec![expression];
-    while let Some(expression) = pending.pop() {
-        match &expression.node {
-            Node::Number(value) if value.is_nan() => return true,
-            Node::Group(inner) | Node::Unary(_, inner) => pending.push(inner),
-            Node::Binary(_, left, right) => pending.extend([&**left, &**right]),
-            Node::Call(call) => pending.extend(call.arguments.iter().map(|a| &a.value)),
-            _ => {}
-        }
-    }
-    false
+    expression.descendants().any(|part| matches!(part.node, Node::Number(value) if value.is_nan()))
 }
 
 impl Variable {
@@ -102,7 +95,8 @@ impl Variable {
         }
         missing.resize(table.rows(), false);
         let names = self.expression.columns();
-        let sources: Vec<_> = names.into_iter().filter_map(|name| table.column(name).ok()).collect();
+        let sources: Vec<_> =
+            names.into_iter().filter_map(|name| table.column(name).ok()).collect();
         let meant = mentions_missing(&self.expression);
         for (row, missing) in missing.iter_mut().enumerate() {
             match column.numbers().map(|values| values[row]) {
@@ -116,7 +110,12 @@ impl Variable {
         undefined
     }
 
-    pub(crate) fn not_finite(&self, column: &Column<'_>, table: &Table<'_>, row: usize) -> ModelError {
+    pub(crate) fn not_finite(
+        &self,
+        column: &Column<'_>,
+        table: &Table<'_>,
+        row: usize,
+    ) -> ModelError {
         let value = format_number(column.numbers().map_or(f64::NAN, |values| values[row]));
         let problem = "is not a finite number; change the expression, or leave out such rows";
         self.refusal(table.place(row), value, problem)
@@ -130,7 +129,8 @@ impl Frame {
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
         let mut missing = Vec::new();
         let marked = self.variables.iter().zip(&columns);
-        let undefined: Vec<_> = marked.map(|(v, c)| v.mark_missing(c, table, &mut missing)).collect();
+        let undefined: Vec<_> =
+            marked.map(|(v, c)| v.mark_missing(c, table, &mut missing)).collect();
 
         let numbers = |role: Option<usize>| role.and_then(|index| columns[index].numbers());
         let weights = numbers(self.weights);
@@ -151,7 +151,11 @@ impl Frame {
         for (index, values) in sizes.into_iter().filter_map(|role| role.zip(numbers(role))) {
             if let Some(row) = (0..table.rows()).find(|row| values[*row] < 0.0 && counts(row)) {
                 let problem = "is negative, and a weight or count cannot be";
-                return Err(self.variables[index].refusal(table.place(row), format_number(values[row]), problem));
+                return Err(self.variables[index].refusal(
+                    table.place(row),
+                    format_number(values[row]),
+                    problem,
+                ));
             }
         }
 

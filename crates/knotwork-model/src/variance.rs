@@ -30,7 +30,8 @@ impl<'m> Variance<'m> {
             let block = inverse.dense().view((a * p, b * p), (p, p));
             let dense = placement.expand_square(&((block + block.transpose()) * (scale / 2.0)));
             let sparse = placement.sparse_coefficients();
-            let border = DMatrix::from_fn(p, sparse.len(), |i, j| scale * inverse.get(i, sparse[j]));
+            let border =
+                DMatrix::from_fn(p, sparse.len(), |i, j| scale * inverse.get(i, sparse[j]));
             let (border, size) = (placement.expand(&border), dense.nrows());
             QuadraticForm::new(&placement.layout, move |i, j| match (i.min(j), i.max(j)) {
                 (low, high) if high < size => dense[(high, low)],

@@ -54,7 +54,7 @@ impl<'m> Equation<'m> {
     pub fn of(model: &'m Model) -> Result<Self> {
         let (frame, predictor) = (&model.record().frame, model.predictor());
         let variables =
-            frame.variables.iter().zip(&predictor.uses).filter_map(|(variable, used)| {
+            frame.variables.iter().zip(&predictor.reader.uses).filter_map(|(variable, used)| {
                 used.map(|used| Input {
                     expression: &variable.expression,
                     levels: variable.levels(),

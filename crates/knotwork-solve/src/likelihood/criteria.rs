@@ -93,7 +93,8 @@ impl Working<'_> {
         let m = self.smoothing().len();
         let mut deviance = self.penalized_deviance(trial);
         let saturated_at = |log_scale: f64| {
-            let step = trial.parameter_step.clone().insert_row(0, log_scale - self.origin.scale.ln());
+            let step =
+                trial.parameter_step.clone().insert_row(0, log_scale - self.origin.scale.ln());
             match &self.sums.saturated {
                 Some(saturated) => Taylor::moved(saturated, &step),
                 None => Taylor::constant(0.0, step.len()),
@@ -169,7 +170,9 @@ impl Working<'_> {
                 let lambda = trial.smoothing_parameters[j];
                 entries.iter().map(|&(i, d)| product[i] * (lambda * d / total.diagonal[i])).sum()
             }
-            Some(Penalty::Banded { coefficients, .. }) => coefficients.clone().map(|i| product[i]).sum(),
+            Some(Penalty::Banded { coefficients, .. }) => {
+                coefficients.clone().map(|i| product[i]).sum()
+            }
             None => 0.0,
         })
     }

@@ -43,7 +43,9 @@ impl<'a> DesignPass<'a> {
         checks::count("responses", response.len(), rows)?;
         checks::finite("response", response)?;
         checks::finite_matrix("design", design)?;
-        family.check(response).map_err(|(row, problem)| SolveError::Observation { row, problem })?;
+        family
+            .check(response)
+            .map_err(|(row, problem)| SolveError::Observation { row, problem })?;
         Ok(Self { design, response, family, weights: vec![1.0; rows], offsets: vec![0.0; rows] })
     }
 
@@ -106,7 +108,12 @@ impl<'a> DesignPass<'a> {
         let p = self.design.ncols();
         let of_pair = |(a, b): (usize, usize)| {
             let block = probe.view((a * p, b * p), (p, p)).into_owned();
-            Vec::from(knotwork_dense::product(self.design, &block).component_mul(self.design).column_sum().data)
+            Vec::from(
+                knotwork_dense::product(self.design, &block)
+                    .component_mul(self.design)
+                    .column_sum()
+                    .data,
+            )
         };
         self.pairs().flat_map(of_pair).collect()
     }
@@ -145,7 +152,12 @@ impl Pass for DesignPass<'_> {
         };
         let leverages = request.probe.map(|probe| self.leverages(&probe.dense));
         let mut row_terms = Derivatives::default();
-        self.family.derivatives(observations, request.curvature, leverages.as_deref(), &mut row_terms);
+        self.family.derivatives(
+            observations,
+            request.curvature,
+            leverages.as_deref(),
+            &mut row_terms,
+        );
 
         let mut gram = DMatrix::zeros(m * p, m * p);
         for (pair, (a, b)) in self.pairs().enumerate() {

@@ -64,7 +64,8 @@ impl<'a, P: Pass> Search<'a, P> {
         let plausible = |near: &State<'_>| near.working.sums.deviance.value < 1.5 * promised + 1.0;
         let mut candidates = Vec::from_iter(near);
         if !candidates.iter().any(plausible) {
-            let start = Position { coefficients: self.problem.coefficients.clone(), ..state.destination() };
+            let start =
+                Position { coefficients: self.problem.coefficients.clone(), ..state.destination() };
             if let Some(mut start) = self.visit(start, None)? {
                 inequalities.impose(&mut start).map_err(FitError::Inequalities)?;
                 candidates.extend(self.visit(start.destination(), None)?);

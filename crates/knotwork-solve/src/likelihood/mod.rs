@@ -143,13 +143,6 @@ impl Problem<'_> {
 
     /// For each coefficient, whether some penalty touches it.
     fn penalized(&self) -> Vec<bool> {
-        let mut penalized = vec![false; self.coefficients.len()];
-        for penalty in self.penalties {
-            match penalty {
-                Penalty::Diagonal(entries) => entries.iter().for_each(|&(i, _)| penalized[i] = true),
-                Penalty::Banded { coefficients, .. } => penalized[coefficients.clone()].fill(true),
-            }
-        }
-        penalized
+        Penalty::coverage(self.penalties, self.coefficients.len())
     }
 }

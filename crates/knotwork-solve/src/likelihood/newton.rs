@@ -96,10 +96,12 @@ impl Objective<'_> {
         while steps < MOST_STEPS && self.degrees().next().is_some() {
             let trial = &current.evaluation.trial;
             let penalty = working.total_penalty(&trial.smoothing_parameters);
-            let traces = working.traces(trial, &trial.posterior, &working.sums.gram.matrix, &penalty);
+            let traces =
+                working.traces(trial, &trial.posterior, &working.sums.gram.matrix, &penalty);
             let mut settings = current.settings.clone();
             for (j, target) in self.degrees() {
-                let excess = rank(&working.problem.penalties[j]) as f64 - traces.gradient[j] - target;
+                let excess =
+                    rank(&working.problem.penalties[j]) as f64 - traces.gradient[j] - target;
                 if excess.abs() > 1e-7 * target.max(1.0) {
                     settings[j] += (excess / traces.hessian[(j, j)].max(1e-12)).clamp(-2.0, 2.0);
                 }
@@ -187,7 +189,8 @@ fn descent_step(gradient: &DVector<f64>, hessian: &DMatrix<f64>) -> DVector<f64>
     let mut scaled = DMatrix::from_fn(size, size, |j, k| hessian[(j, k)] * units[j] * units[k]);
     // Raising a diagonal that is near zero to its unit bounds the step along a straight slope.
     (0..size).for_each(|j| scaled[(j, j)] = 1f64.copysign(scaled[(j, j)]));
-    let mut step = DMatrix::from_iterator(size, 1, (-gradient.component_mul(&units)).iter().copied());
+    let mut step =
+        DMatrix::from_iterator(size, 1, (-gradient.component_mul(&units)).iter().copied());
     match knotwork_dense::cholesky(&scaled) {
         Ok(root) if root.diagonal().iter().all(|&pivot| pivot > 1e-3) => {
             knotwork_dense::solve_upper_transposed(&root, &mut step);

@@ -14,17 +14,19 @@ const BELOW: f64 = 35.0;
 /// Starting settings and their bounds, from the information at the first pass.
 pub(super) fn settings(problem: &Problem<'_>, gram: &BlockMatrix) -> (DVector<f64>, Bounds) {
     let information = gram.diagonal();
-    let smoothing = problem.penalties.iter().zip(problem.smoothness).map(|(penalty, rule)| match rule {
-        Smoothness::Fixed(lambda) => [lambda.ln(); 3],
-        _ => log_lambda_range(penalty, &information),
-    });
+    let smoothing =
+        problem.penalties.iter().zip(problem.smoothness).map(|(penalty, rule)| match rule {
+            Smoothness::Fixed(lambda) => [lambda.ln(); 3],
+            _ => log_lambda_range(penalty, &information),
+        });
     let family = problem.family.parameters();
     let parameters = family.iter().zip(&problem.parameters).map(|(parameter, start)| {
         let (lower, upper) = parameter.bounds;
         [lower, start.clamp(lower, upper), upper]
     });
     let ranges: Vec<[f64; 3]> = smoothing.chain(parameters).collect();
-    let [lower, start, upper] = [0, 1, 2].map(|k| DVector::from_fn(ranges.len(), |j, _| ranges[j][k]));
+    let [lower, start, upper] =
+        [0, 1, 2].map(|k| DVector::from_fn(ranges.len(), |j, _| ranges[j][k]));
     (start, Bounds { lower, upper })
 }
 
@@ -32,7 +34,9 @@ pub(super) fn settings(problem: &Problem<'_>, gram: &BlockMatrix) -> (DVector<f6
 /// penalty equals its information.
 fn log_lambda_range(penalty: &Penalty, information: &DVector<f64>) -> [f64; 3] {
     let mut balances: Vec<f64> = match penalty {
-        Penalty::Diagonal(entries) => entries.iter().map(|&(i, d)| information[i].abs() / d).collect(),
+        Penalty::Diagonal(entries) => {
+            entries.iter().map(|&(i, d)| information[i].abs() / d).collect()
+        }
         Penalty::Banded { coefficients, root } => {
             let mut diagonal = vec![0.0; coefficients.len()];
             for (start, row) in root.iter() {
@@ -46,7 +50,8 @@ fn log_lambda_range(penalty: &Penalty, information: &DVector<f64>) -> [f64; 3] {
         return [0.0; 3];
     }
     balances.sort_unstable_by(f64::total_cmp);
-    let [least, middle, most] = [0, balances.len() / 2, balances.len() - 1].map(|i| balances[i].ln());
+    let [least, middle, most] =
+        [0, balances.len() / 2, balances.len() - 1].map(|i| balances[i].ln());
     match penalty {
         Penalty::Diagonal(_) => [least - BELOW, middle, most + ABOVE],
         // At the balance points a cubic spline nearly interpolates; its freedom falls as λ^(−1/4).

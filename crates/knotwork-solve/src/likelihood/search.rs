@@ -88,7 +88,8 @@ pub(super) fn run<P: Pass>(pass: &P, problem: &Problem<'_>) -> Result<Solution, 
             bounds.upper[j] += (thinning as f64).ln();
         }
     }
-    let origin = Position { coefficients: problem.coefficients.clone(), settings, scale: problem.scale };
+    let origin =
+        Position { coefficients: problem.coefficients.clone(), settings, scale: problem.scale };
     let (by_root, first) = (Cell::new(sums.gram.root.is_some()), sums.clone());
     let mut search =
         Search { pass, problem, analysis: &analysis, bounds, thinning, passes: &passes, by_root };
@@ -199,16 +200,21 @@ impl<'a, P: Pass> Search<'a, P> {
         sums: Sums,
         probe: Option<&BlockMatrix>,
     ) -> Result<State<'a>, Failure<P>> {
-        let expected = self.counts_apart().then(|| self.sums_at(&origin, Curvature::Expected, probe));
+        let expected =
+            self.counts_apart().then(|| self.sums_at(&origin, Curvature::Expected, probe));
         let (problem, analysis) = (self.problem, self.analysis);
-        let mut working = Working { problem, analysis, origin, sums, expected: expected.transpose()? };
+        let mut working =
+            Working { problem, analysis, origin, sums, expected: expected.transpose()? };
         let mut may_be_indefinite = !problem.family.is_canonical();
         loop {
-            let point = Objective { working: &working, correction: None }.at(working.origin.settings.clone());
+            let point = Objective { working: &working, correction: None }
+                .at(working.origin.settings.clone());
             let could_refine = self.pass.offers_root() && working.sums.gram.root.is_none();
             match point {
                 Ok(point) => return Ok(State { working, point }),
-                Err(BlockError::NotPositiveDefinite) if may_be_indefinite => may_be_indefinite = false,
+                Err(BlockError::NotPositiveDefinite) if may_be_indefinite => {
+                    may_be_indefinite = false
+                }
                 Err(BlockError::NotPositiveDefinite) if could_refine => self.by_root.set(true),
                 Err(error) => return Err(error.into()),
             }
@@ -225,11 +231,13 @@ impl<'a, P: Pass> Search<'a, P> {
             sums.deviance.value + working.roughness(lambdas, &at.coefficients)
         };
         // Deviances at different θ cannot be compared, so there the working model's stands in.
-        let moved = super::taylor::Taylor::moved(&working.sums.deviance, &evaluation.trial.parameter_step);
+        let moved =
+            super::taylor::Taylor::moved(&working.sums.deviance, &evaluation.trial.parameter_step);
         let change = moved.value - working.sums.deviance.value;
         let before = objective(&working.sums, &working.origin);
         let leeway = if evaluation.trial.parameter_step.amax() > 0.0 { before.abs() } else { 0.0 };
-        let ceiling = before + 2.0 * change.abs() + leeway + 1e-10 * before.abs() + 1e-6 * evaluation.scale;
+        let ceiling =
+            before + 2.0 * change.abs() + leeway + 1e-10 * before.abs() + 1e-6 * evaluation.scale;
 
         let mut position = state.destination();
         for _ in 0..MOST_HALVINGS {
@@ -256,16 +264,18 @@ impl<'a, P: Pass> Search<'a, P> {
         let State { working, point } = state;
         let origin = &working.origin.settings;
         let in_smoothing = |j: usize| working.smoothing().contains(&j);
-        let reach = DVector::from_fn(origin.len(), |j, _| match working.problem.smoothness.get(j) {
-            Some(super::Smoothness::Degrees(_)) => f64::INFINITY,
-            _ if in_smoothing(j) => reach,
-            _ => (reach / 2.0).min(1.0),
-        });
+        let reach =
+            DVector::from_fn(origin.len(), |j, _| match working.problem.smoothness.get(j) {
+                Some(super::Smoothness::Degrees(_)) => f64::INFINITY,
+                _ if in_smoothing(j) => reach,
+                _ => (reach / 2.0).min(1.0),
+            });
         let gradient = point.evaluation.criterion.gradient.clone();
         let objective = Objective { working: &working, correction };
         let start = if correction.is_some() { objective.at(origin.clone())? } else { point };
         let point = objective.minimise(start, &self.bounds.near(origin, &reach))?;
-        let gain = (0..origin.len()).map(|j| (gradient[j] * (point.settings[j] - origin[j])).abs()).sum();
+        let gain =
+            (0..origin.len()).map(|j| (gradient[j] * (point.settings[j] - origin[j])).abs()).sum();
         let state = State { working, point };
         if self.pass.offers_root() && state.inflation() > ILL_CONDITIONED {
             self.by_root.set(true);
@@ -295,11 +305,13 @@ impl<'a, P: Pass> Search<'a, P> {
         for round in 0.. {
             (state, _) = self.improve(state, f64::INFINITY, None)?;
             let sums = &state.working.sums;
-            let cancellation = sums.deviance.value / state.point.evaluation.trial.deviance.max(1e-300);
+            let cancellation =
+                sums.deviance.value / state.point.evaluation.trial.deviance.max(1e-300);
             let inflation = if sums.gram.root.is_some() { 1.0 } else { state.inflation().min(1e4) };
             // A small unpenalized fit is refined anyway: its coefficients are read to the last digit.
             let polish = round == 0 && self.problem.penalties.is_empty() && sums.rows <= 50_000;
-            if round == 3 || (self.is_accurate(&state) && cancellation * inflation < 1e7 && !polish) {
+            if round == 3 || (self.is_accurate(&state) && cancellation * inflation < 1e7 && !polish)
+            {
                 break;
             }
             match self.visit(state.destination(), None)? {
@@ -312,13 +324,21 @@ impl<'a, P: Pass> Search<'a, P> {
     }
 
     /// Goes from each working model's minimum to the next, for as long as the steps shrink.
-    fn follow(&self, mut state: State<'a>, tolerance: f64) -> Result<(State<'a>, Stop), Failure<P>> {
+    fn follow(
+        &self,
+        mut state: State<'a>,
+        tolerance: f64,
+    ) -> Result<(State<'a>, Stop), Failure<P>> {
         let (mut previous, mut setbacks) = (f64::INFINITY, 0);
         for step in 0..MOST_DIRECT_STEPS {
             let gain;
             (state, gain) = self.improve(state, f64::INFINITY, None)?;
             let distance = state.distance() + gain;
-            if step > 0 && distance < tolerance && state.point.stationary && self.is_accurate(&state) {
+            if step > 0
+                && distance < tolerance
+                && state.point.stationary
+                && self.is_accurate(&state)
+            {
                 return Ok((state, Stop::Converged));
             }
             setbacks += usize::from(distance > 0.5 * previous);
@@ -338,7 +358,8 @@ impl<'a, P: Pass> Search<'a, P> {
     fn settle(&self, from: &State<'a>, tolerance: f64) -> Result<Option<State<'a>>, Failure<P>> {
         let Some(mut state) = self.advance(from)? else { return Ok(None) };
         let mut last_step = from.distance();
-        while (state.distance() > tolerance || last_step > 1e-4) && self.passes.get() < MOST_PASSES {
+        while (state.distance() > tolerance || last_step > 1e-4) && self.passes.get() < MOST_PASSES
+        {
             last_step = state.distance();
             match self.advance(&state)? {
                 Some(next) => state = next,
@@ -367,7 +388,8 @@ impl<'a, P: Pass> Search<'a, P> {
             let small = gain < 10.0 * tolerance && proposal.distance() < 100.0 * tolerance;
             if exact || small || reach < 1e-4 {
                 let slope = gain / step.amax().max(f64::MIN_POSITIVE);
-                let stop = if exact || small || slope < 1e-2 { Stop::Converged } else { Stop::Stalled };
+                let stop =
+                    if exact || small || slope < 1e-2 { Stop::Converged } else { Stop::Stalled };
                 return Ok((State { point: here, ..proposal }, stop));
             }
             let next = self.settle(&proposal, tolerance / 100.0)?;
@@ -392,7 +414,8 @@ impl<'a, P: Pass> Search<'a, P> {
     /// Whether the criterion fell. A change too small to see in its value is read from its slopes.
     fn is_progress(&self, from: &Minimum, to: &Minimum, gain: f64) -> bool {
         let (before, after) = (&from.evaluation.criterion, &to.evaluation.criterion);
-        let fixed_degrees = self.problem.smoothness.iter().any(|s| matches!(s, super::Smoothness::Degrees(_)));
+        let fixed_degrees =
+            self.problem.smoothness.iter().any(|s| matches!(s, super::Smoothness::Degrees(_)));
         let by_slopes = (&before.gradient + &after.gradient).dot(&(&to.settings - &from.settings));
         fixed_degrees || after.value <= before.value || (gain < 1e-2 && by_slopes < 0.0)
     }

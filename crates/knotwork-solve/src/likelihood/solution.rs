@@ -72,7 +72,8 @@ impl<'a, P: Pass> Search<'a, P> {
         first: &Sums,
     ) -> Result<Solution, FitError<P::Error>> {
         let problem = self.problem;
-        let (criterion, scale) = (state.point.evaluation.criterion.clone(), state.point.evaluation.scale);
+        let (criterion, scale) =
+            (state.point.evaluation.criterion.clone(), state.point.evaluation.scale);
         let (state, stop) = match problem.inequalities {
             Some(inequalities) => self.hold_to(inequalities, state, stop)?,
             None => (state, stop),
@@ -100,8 +101,12 @@ impl<'a, P: Pass> Search<'a, P> {
 
         let information = working.sums.gram.matrix;
         let shrinkage = posterior.shrinkage(&information, &penalty);
-        let sandwich =
-            posterior.factor.sandwich(working.analysis, &information, &penalty, &posterior.inverse)?;
+        let sandwich = posterior.factor.sandwich(
+            working.analysis,
+            &information,
+            &penalty,
+            &posterior.inverse,
+        )?;
         let twice = penalty_product(&sandwich, &shrinkage, &information, &penalty);
         let uncertainty = (problem.criterion != Criterion::Gcv)
             .then(|| self.uncertainty(criterion.hessian, &trial.sensitivity, &information));

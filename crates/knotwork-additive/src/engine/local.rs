@@ -1,0 +1,151 @@
+//! The engines that run in this process: on rows in memory, and on rows that are read again for
+//! each pass.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use knotwork_core::{Field, Source, Table};
+use knotwork_model::anatomy::{Cases, Rows};
+use rayon::prelude::*;
+
+use super::sweep::map_in_order;
+use super::{AnyReply, AnyTask, Engine, Job, Observer, Progress, Reply};
+use crate::GamError;
+use crate::error::Result;
+
+/// A longer table is cut into pieces, so that threads can share its expressions.
+const LONGEST_PIECE: usize = 1 << 18;
+
+/// Gives `work` the engine that suits a source.
+pub(crate) fn in_process<T>(
+    source: &dyn Source,
+    observer: Option<&Observer>,
+    work: impl FnOnce(&dyn Engine) -> Result<T>,
+) -> Result<T> {
+    let watch = Watch { observer, passes: Cell::new(0) };
+    if !source.fits_in_memory() && source.parts() > 0 {
+        return work(&Streamed { source, watch });
+    }
+    let parts =
+        (0..source.parts()).map(|index| source.part(index)).collect::<Result<Vec<_>, _>>()?;
+    let pieces = parts.iter().flat_map(|part| {
+        let starts = (0..part.rows()).step_by(LONGEST_PIECE);
+        starts.map(|start| part.slice(start..part.rows().min(start + LONGEST_PIECE)))
+    });
+    let pieces: Vec<Table<'_>> = pieces.collect();
+    work(&Resident { watch, ..Resident::new(&pieces, source.fields()) })
+}
+
+/// Counts passes, and tells the observer.
+#[derive(Default)]
+struct Watch<'a> {
+    observer: Option<&'a Observer>,
+    passes: Cell<usize>,
+}
+
+impl Watch<'_> {
+    fn report(&self, done: f64) -> Result<()> {
+        if done == 0.0 {
+            self.passes.set(self.passes.get() + 1);
+        }
+        let progress = Progress { pass: self.passes.get(), done };
+        if self.observer.is_none_or(|observer| observer(progress)) {
+            Ok(())
+        } else {
+            Err(GamError::Stopped)
+        }
+    }
+}
+
+/// Tables in memory. Their variables are evaluated once, so it serves one fit only.
+pub(super) struct Resident<'a> {
+    tables: &'a [Table<'a>],
+    fields: Vec<Field>,
+    /// Kept from the survey until the levels are known.
+    surveyed: RefCell<Option<Vec<Cases<'a>>>>,
+    rows: OnceCell<Vec<Rows<'a>>>,
+    watch: Watch<'a>,
+}
+
+impl<'a> Resident<'a> {
+    pub fn new(tables: &'a [Table<'a>], fields: Vec<Field>) -> Self {
+        Self {
+            tables,
+            fields,
+            surveyed: RefCell::new(None),
+            rows: OnceCell::new(),
+            watch: Watch::default(),
+        }
+    }
+
+    fn size(&self) -> usize {
+        self.tables.iter().map(Table::rows).sum()
+    }
+
+    fn cases(&self, job: &Job) -> Result<Vec<Cases<'a>>> {
+        let (frame, family) = (&job.setting.frame, &*job.setting.family);
+        let is_survey = matches!(job.task, AnyTask::Surveying(_));
+        let evaluate = |table: &'a Table<'a>| {
+            let cases = frame.cases(table)?;
+            if is_survey {
+                frame.check_response(family, &cases, table)?;
+            }
+            Ok(cases)
+        };
+        map_in_order(self.tables.iter().collect(), self.size(), evaluate).into_iter().collect()
+    }
+}
+
+impl Engine for Resident<'_> {
+    fn fields(&self) -> Vec<Field> {
+        self.fields.clone()
+    }
+
+    fn run(&self, job: &Job) -> Result<Reply> {
+        self.watch.report(0.0)?;
+        let frame = &job.setting.frame;
+        if let AnyTask::Surveying(task) = &job.task {
+            let cases = self.cases(job)?;
+            let survey = task.run(frame, &cases);
+            self.surveyed.replace(Some(cases));
+            return Ok(Reply(AnyReply::Surveying(survey)));
+        }
+        if let Some(rows) = self.rows.get() {
+            return job.run_on_rows(rows);
+        }
+        let cases = self.surveyed.take().map_or_else(|| self.cases(job), Ok)?;
+        job.run_on_rows(
+            self.rows.get_or_init(|| map_in_order(cases, self.size(), |cases| frame.rows(cases))),
+        )
+    }
+}
+
+/// A source with at least one part, of which each thread holds one at a time.
+struct Streamed<'a> {
+    source: &'a dyn Source,
+    watch: Watch<'a>,
+}
+
+impl Engine for Streamed<'_> {
+    fn fields(&self) -> Vec<Field> {
+        self.source.fields()
+    }
+
+    fn run(&self, job: &Job) -> Result<Reply> {
+        let (source, parts) = (self.source, self.source.parts());
+        let run_part = |index: usize| job.run_on_tables(&[source.part(index)?]);
+        let mut total: Option<Reply> = None;
+        let wave = rayon::current_num_threads();
+        for first in (0..parts).step_by(wave) {
+            self.watch.report(first as f64 / parts as f64)?;
+            let replies: Vec<_> =
+                (first..parts.min(first + wave)).into_par_iter().map(run_part).collect();
+            for reply in replies {
+                total = Some(match total {
+                    Some(total) => total.merge(reply?)?,
+                    None => reply?,
+                });
+            }
+        }
+        total.map_or_else(|| job.run_on_tables(&[]), Ok)
+    }
+}
