@@ -4,10 +4,12 @@
 //! gives the column means of all the drafts, and with those each is *finished*: centred,
 //! constrained, and rotated so that its penalties are diagonal.
 
+mod combine;
 mod data;
 mod diagonal;
 mod equalities;
 mod expansion;
+mod finished;
 mod knots;
 mod margin;
 mod parametric;

@@ -142,9 +142,9 @@ fn bernstein(
         (0..=degree).map(|i| derivatives(splines, start, order + i, Side::Right)).collect();
     let coefficient = |j: usize| {
         let (mut factor, mut sum) = (1.0, taylor[0].clone());
-        for i in 1..=j {
+        for (i, derivative) in taylor.iter().enumerate().take(j + 1).skip(1) {
             factor *= (j + 1 - i) as f64 / (degree + 1 - i) as f64 * width / i as f64;
-            sum += &taylor[i] * factor;
+            sum += derivative * factor;
         }
         sum
     };

@@ -1,5 +1,6 @@
 //! What a formula asks for, before it meets the data.
 
+mod compatibility;
 mod expansion;
 mod options;
 mod smooth;
