@@ -13,7 +13,7 @@ use crate::summary::aic;
 use crate::tails::Divisor;
 use crate::text::{fixed, p_value, paragraph, significant, table};
 
-/// The test of a model against a larger one that contains it.
+/// The test of a model against a larger one that contains it. There is none if either did not converge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RatioTest {
@@ -31,6 +31,9 @@ fn test_df(model: &Model) -> f64 {
 
 impl RatioTest {
     pub(crate) fn new(smaller: &Model, larger: &Model) -> Self {
+        if !(smaller.converged() && larger.converged()) {
+            return Self::default();
+        }
         let df = test_df(larger) - test_df(smaller);
         let likelihood = |model: &Model| model.record().statistics.log_likelihood;
         // Deviances at different values of a family's own parameters cannot be compared.

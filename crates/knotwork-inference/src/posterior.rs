@@ -3,14 +3,13 @@
 use knotwork_core::Table;
 use knotwork_dense::{cross_product, qr_triangle};
 use knotwork_model::Model;
-use knotwork_model::anatomy::TermKind;
 use nalgebra::DMatrix;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand_distr::{Distribution, StandardNormal};
 
 use crate::error::{Result, require};
-use crate::scales::{Outcome, width};
+use crate::scales::Outcome;
 
 /// The most numbers that a matrix of results may hold.
 const MAX_MATRIX_ENTRIES: usize = 1 << 28;
@@ -24,17 +23,7 @@ pub(crate) fn check_size(what: &str, rows: usize, columns: usize) -> Result<()> 
 
 /// The name of each column of the design matrix: R's, and `s(x).1` and so on for a smooth.
 pub fn coefficient_names(model: &Model) -> Vec<String> {
-    let mut names = vec![String::new(); width(model)];
-    for term in model.terms() {
-        for (position, index) in term.coefficients().enumerate() {
-            names[index] = match &term.kind {
-                TermKind::Intercept => term.label.clone(),
-                TermKind::Parametric(names) => names[position].clone(),
-                TermKind::Smooth(_) => format!("{}.{}", term.label, position + 1),
-            };
-        }
-    }
-    names
+    model.record().design.coefficient_names()
 }
 
 /// All of a model's coefficients, with their Bayesian covariance.

@@ -3,7 +3,7 @@
 use knotwork_core::Scale;
 use knotwork_family::Multinomial;
 use knotwork_model::Model;
-use knotwork_model::anatomy::Term;
+use knotwork_model::anatomy::{Smooth, Term};
 
 use crate::tails::Divisor;
 
@@ -28,6 +28,11 @@ pub(crate) fn divisor(model: &Model) -> Divisor {
         Scale::Known => Divisor::Known,
         Scale::Pearson | Scale::Likelihood => Divisor::Estimated(residual_df(model)),
     }
+}
+
+/// Whether it is a random intercept or slope, whose penalty is the identity.
+pub(crate) fn is_plain_random(smooth: &Smooth) -> bool {
+    smooth.bases == ["re"]
 }
 
 /// The number of coefficients of one linear predictor.

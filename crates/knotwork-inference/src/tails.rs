@@ -6,10 +6,13 @@
 
 use std::f64::consts::{FRAC_PI_8, PI};
 
-/// The trapezoid rule's step. Its relative error is about exp(−2π·(π/8)/step).
-const STEP: f64 = 0.125;
+/// The trapezoid rule's steps. Its relative error is about exp(−2π·(π/8)/step), so the first is
+/// enough unless weights of both signs and of very different sizes make the integrand oscillate.
+const STEPS: [f64; 4] = [1.0 / 8.0, 1.0 / 32.0, 1.0 / 256.0, 1.0 / 4096.0];
+/// The most that twice the step may change the integral by. The error is about the square of this.
+const AGREEMENT: f64 = 2e-4;
 const NEGLIGIBLE: f64 = 1e-10;
-const MOST_STEPS: usize = 1000;
+const FARTHEST: f64 = 60.0;
 
 /// A χ² variable times a weight.
 #[derive(Clone, Copy, Debug)]
@@ -108,12 +111,13 @@ impl Excess {
         let saddle = bisect(low, high, |s| self.slopes(s)[0] < 1.0 / s);
         // The path of steepest descent bends to the side of the third derivative's sign.
         let bend = FRAC_PI_8.copysign(self.slopes(saddle)[2]);
-        let tail = self.integrate(saddle, bend).or_else(|| self.integrate(saddle, -bend))?;
+        let mut paths = STEPS.into_iter().flat_map(|step| [bend, -bend, 0.0].map(|b| (b, step)));
+        let tail = paths.find_map(|(bend, step)| self.integrate(saddle, bend, step))?;
         Some(if is_upper { tail } else { 1.0 + tail }.clamp(0.0, 1.0))
     }
 
-    /// The integral along s = saddle + size·(sin(bend + iu) − sin(bend)), unless it grows there.
-    fn integrate(&self, saddle: f64, bend: f64) -> Option<f64> {
+    /// The integral along s = saddle + size·(sin(bend + iu) − sin(bend)), unless it is in doubt.
+    fn integrate(&self, saddle: f64, bend: f64, step: f64) -> Option<f64> {
         let peak = self.cumulant(saddle, 0.0).0;
         if peak.exp() == 0.0 {
             return Some(0.0);
@@ -121,18 +125,21 @@ impl Excess {
         let size = 2.0 / (self.slopes(saddle)[1] + saddle.powi(-2)).sqrt();
         let (across, along) = (size * bend.sin(), size * bend.cos());
         let first = along / saddle;
-        let (mut sum, mut growth) = (first / 2.0, 1.0);
-        for _ in 0..MOST_STEPS {
-            growth *= STEP.exp();
+        // The sums over the even nodes and over the odd ones.
+        let mut sums = [first / 2.0, 0.0];
+        for node in 1..(FARTHEST / step) as usize {
+            let growth = (node as f64 * step).exp();
             let (sinh, cosh) = ((growth - 1.0 / growth) / 2.0, growth.midpoint(1.0 / growth));
             let (x, y) = (saddle + across * (cosh - 1.0), along * sinh);
             let (dx, dy) = (across * sinh, along * cosh);
             let (log_height, phase) = self.cumulant(x, y);
             let (height, (sin, cos)) = ((log_height - peak).exp(), phase.sin_cos());
             // The imaginary part of exp(K)·ds/s.
-            sum += height * (sin * (dx * x + dy * y) + cos * (dy * x - dx * y)) / (x * x + y * y);
+            sums[node % 2] +=
+                height * (sin * (dx * x + dy * y) + cos * (dy * x - dx * y)) / (x * x + y * y);
             if height < NEGLIGIBLE * first.abs() {
-                return Some(peak.exp() * sum * STEP / PI);
+                let (sum, gap) = (sums[0] + sums[1], sums[0] - sums[1]);
+                return (gap.abs() <= AGREEMENT * sum.abs()).then(|| peak.exp() * sum * step / PI);
             }
             if height > 100.0 {
                 break;
@@ -179,6 +186,18 @@ mod tests {
             let terms = weights.map(|weight| ChiSquare { weight, df: 2.0 }).to_vec();
             let got = Divisor::Known.weighted_tail(terms, statistic);
             assert_close(got, weights.iter().map(share).sum(), statistic);
+        }
+    }
+
+    #[test]
+    fn a_nearly_constant_summand_shifts_the_statistic() {
+        // Over a χ² on 2 degrees of freedom, the tail is 1 less the sum's Laplace transform.
+        let terms = [(1.0, 1.0), (1e-5, 1e5)].map(|(weight, df)| ChiSquare { weight, df });
+        for statistic in [0.3, 1.0, 2.0, 5.0, 100.0] {
+            let factor =
+                |term: &ChiSquare| f64::powf(1.0 + 2.0 * term.weight / statistic, -term.df / 2.0);
+            let got = Divisor::Estimated(2.0).weighted_tail(terms.to_vec(), statistic);
+            assert_close(got, 1.0 - terms.iter().map(factor).product::<f64>(), statistic);
         }
     }
 

@@ -1,10 +1,13 @@
 //! The distribution of a new response: the family's, mixed over the uncertainty of the fit.
 
+use std::borrow::Cow;
+
 use knotwork_core::{Observations, ResponseKind};
 use knotwork_model::Model;
+use knotwork_model::anatomy::{Term, UNSEEN};
 
 use crate::error::{Result, require};
-use crate::scales::divisor;
+use crate::scales::{divisor, is_plain_random};
 
 /// The quadrature covers this many standard errors of η on each side.
 const REACH: f64 = 5.0;
@@ -21,6 +24,33 @@ pub(crate) struct NewRow {
     pub predictor: f64,
     pub variance: f64,
     pub weight: f64,
+}
+
+/// Adds the variance between groups, φ/λ, for each row with a new level of a random intercept or slope.
+/// `inputs` are the frame's variables, encoded.
+pub(crate) fn add_group_variances<'m>(
+    model: &'m Model,
+    terms: impl Iterator<Item = &'m Term>,
+    inputs: &[Cow<'_, [f64]>],
+    variances: &mut [f64],
+) {
+    for (term, smooth) in terms.filter_map(|term| Some((term, term.smooth()?))) {
+        let (true, &[lambda]) = (is_plain_random(smooth), &smooth.smoothing_parameters[..]) else {
+            continue;
+        };
+        let is_factor = |&input: &usize| model.record().frame.variables[input].levels().is_some();
+        let (factors, slopes): (Vec<_>, Vec<_>) =
+            model.record().design.inputs(term).into_iter().partition(is_factor);
+        for (row, variance) in variances.iter_mut().enumerate() {
+            let applies = smooth
+                .by
+                .is_none_or(|(by, level)| level.is_none_or(|l| inputs[by][row] == l as f64));
+            if applies && factors.iter().any(|&factor| inputs[factor][row] == UNSEEN) {
+                let size: f64 = slopes.iter().map(|&slope| inputs[slope][row]).product();
+                *variance += size * size * model.scale() / lambda;
+            }
+        }
+    }
 }
 
 /// Central prediction intervals of one level.
@@ -115,7 +145,7 @@ impl<'m> Mixture<'m> {
         let nodes: Vec<(f64, f64)> = if ratio <= SLIGHT {
             vec![(-(3f64.sqrt()), 1.0), (0.0, 4.0), (3f64.sqrt(), 1.0)]
         } else {
-            let count = (2.0 * REACH * ratio).max(REACH + 1.0).min(MOST_NODES_A_SIDE) as i32;
+            let count = (2.0 * REACH * ratio).clamp(REACH + 1.0, MOST_NODES_A_SIDE) as i32;
             let nodes = (-count..=count).map(|index| REACH * f64::from(index) / f64::from(count));
             nodes.map(|z| (z, (-z * z / 2.0).exp())).collect()
         };

@@ -9,7 +9,7 @@ use knotwork_core::{Link, ResponseKind, Table, Wanted};
 use knotwork_model::{Model, Prediction, Predictor};
 
 pub(crate) use classes::likeliest;
-pub(crate) use distribution::{NewRow, Predictive};
+pub(crate) use distribution::{NewRow, Predictive, add_group_variances};
 use options::Included;
 pub use options::{Interval, PredictOptions, PredictType};
 use terms::Terms;
@@ -43,6 +43,7 @@ impl Predicted {
 pub struct Predict<'m> {
     model: &'m Model,
     options: PredictOptions,
+    included: Included,
     predictor: Predictor<'m>,
     /// A confidence interval's half-width in standard errors, if one is wanted.
     multiple: Option<f64>,
@@ -71,6 +72,7 @@ impl<'m> Predict<'m> {
                 .then(|| Predictive::new(model, options.level))
                 .transpose()?,
             terms: is_terms.then(|| Terms::new(model, &included, is_uncertain)),
+            included,
             options,
         })
     }
@@ -122,7 +124,8 @@ impl<'m> Predict<'m> {
             columns.push(("se", in_runs(rows, |run| run.map(error).collect())));
         }
         let bounds = if let Some(predictive) = &self.predictive {
-            let weights = self.weights(table)?;
+            let (weights, variances) =
+                (self.weights(table)?, self.new_variances(table, prediction)?);
             let interval = |row: usize| {
                 let (predictor, variance, weight) = (predictors[row], variances[row], weights[row]);
                 predictive.interval(NewRow { predictor, variance, weight })
@@ -142,6 +145,18 @@ impl<'m> Predict<'m> {
         let prediction = std::mem::take(prediction);
         let fit = if is_mapped { prediction.into_means(family) } else { prediction.predictors };
         from_columns([("fit", fit)].into_iter().chain(columns))
+    }
+
+    /// The variances of new rows' linear predictors.
+    fn new_variances(&self, table: &Table<'_>, prediction: &Prediction) -> Result<Vec<f64>> {
+        let mut variances = prediction.variances.clone();
+        if prediction.rows_with_new_levels > 0 {
+            let inputs = self.predictor.encode(&self.model.record().frame.variables, table)?;
+            let terms = self.model.terms().iter().zip(&self.included.terms);
+            let terms = terms.filter_map(|(term, included)| included.then_some(term));
+            add_group_variances(self.model, terms, &inputs.values, &mut variances);
+        }
+        Ok(variances)
     }
 
     /// The variables that give the weight, and those that add up to the trials, where the data have them.

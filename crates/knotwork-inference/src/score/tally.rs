@@ -9,7 +9,7 @@ use super::Measures;
 use crate::error::Result;
 use crate::frames::in_runs;
 use crate::observed::Observed;
-use crate::predict::{NewRow, Predictive, likeliest};
+use crate::predict::{NewRow, Predictive, add_group_variances, likeliest};
 use crate::scales::finite;
 
 /// Sums over rows. A sum that does not apply to the family is NaN.
@@ -142,9 +142,16 @@ impl<'m> Scorer<'m> {
         let Some(predictive) = self.predictive.as_ref().filter(|_| !is_binary) else {
             return Vec::new();
         };
+        let mut variances = observed.prediction.variances.clone();
+        add_group_variances(
+            self.model,
+            self.model.terms().iter(),
+            &observed.rows.inputs,
+            &mut variances,
+        );
         let covers = |row: usize| {
-            let (prediction, weight) = (&observed.prediction, observed.weights[row]);
-            let (predictor, variance) = (prediction.predictors[row], prediction.variances[row]);
+            let (predictor, weight) = (observed.prediction.predictors[row], observed.weights[row]);
+            let variance = variances[row];
             predictive.covers(NewRow { predictor, variance, weight }, observed.rows.response()[row])
         };
         in_runs(observed.rows.rows, |run: Range<usize>| run.map(covers).collect())

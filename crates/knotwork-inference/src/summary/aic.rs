@@ -3,9 +3,10 @@
 use knotwork_core::Scale;
 use knotwork_dense::{outer_product, product, symmetric_eigen};
 use knotwork_model::Model;
+use knotwork_model::anatomy::{Smooth, Term};
 use nalgebra::DMatrix;
 
-use crate::scales::finite;
+use crate::scales::{finite, weighted_sum};
 
 /// The precision of a weak prior on each log λ. The second-order term needs one: where the criterion
 /// is flat, an expansion in log λ would reach far past where it holds.
@@ -39,27 +40,57 @@ fn correction(model: &Model) -> Option<f64> {
     if first >= room {
         return Some(room);
     }
-    let second = second_order(model, &covariance_from(&uncertainty.hessian, PRIOR_PRECISION)?);
+    let second = second_order(model, &uncertainty.hessian)?;
     Some(room.min(first + second.max(0.0)))
 }
 
-/// How the root of V = H⁻¹ moves with log λ: ¼ Σ Cₖₗ tr(VAV·Sₖ·V·Sₗ), with A = XᵀWX. This is the
-/// term for the root that turns least, which does not depend on the order of the coefficients.
-fn second_order(model: &Model, covariance: &DMatrix<f64>) -> f64 {
-    let (smoothing, inverse) = (&model.record().smoothing, model.inverse().dense());
+/// How a root of V = H⁻¹ moves with log λ: a share of Σ Cₖₗ tr(VAV·Sₖ·V·Sₗ), with A = XᵀWX.
+fn second_order(model: &Model, hessian: &DMatrix<f64>) -> Option<f64> {
+    let covariance = covariance_from(hessian, PRIOR_PRECISION)?;
+    let (penalties, inverse) = (&model.record().smoothing.penalties, model.inverse().dense());
     let mut penalized = DMatrix::zeros(inverse.nrows(), inverse.ncols());
-    for &(index, value) in smoothing.penalties.iter().flatten() {
+    for &(index, value) in penalties.iter().flatten() {
         penalized.column_mut(index).axpy(value, &inverse.column(index), 1.0);
     }
     let products = (inverse - product(&penalized, inverse)).component_mul(inverse);
+    let trace = |left: &[(usize, f64)], right: &[(usize, f64)]| -> f64 {
+        right.iter().map(|&(j, s)| s * weighted_sum(left, products.column(j).as_slice())).sum()
+    };
+    let owners: Vec<_> = penalty_owners(model).zip(penalties).collect();
     let mut total = 0.0;
-    for (k, left) in smoothing.penalties.iter().enumerate() {
-        for (l, right) in smoothing.penalties.iter().enumerate() {
-            let row = |&(j, b): &(usize, f64)| {
-                b * left.iter().map(|&(i, a)| a * products[(i, j)]).sum::<f64>()
-            };
-            total += covariance[(k, l)] * right.iter().map(row).sum::<f64>();
+    for (k, &((term, smooth, _), left)) in owners.iter().enumerate() {
+        for (l, &((_, other, _), right)) in owners.iter().enumerate() {
+            let is_sparse = k == l && left.is_empty();
+            let trace =
+                if is_sparse { sparse_trace(term, hessian[(k, k)]) } else { trace(left, right) };
+            total += covariance[(k, l)] * (root_share(smooth) * root_share(other)).sqrt() * trace;
         }
     }
-    total / 4.0
+    Some(total)
+}
+
+/// The paper's term is for a Cholesky root, and so depends on the coordinates, of which this is all
+/// that matters. A triangle with half the diagonal keeps ¼ of a diagonal matrix's sum of squares and ½
+/// of a full one's. The usual thin plate coordinates, being eigenvectors, lie between.
+fn root_share(smooth: &Smooth) -> f64 {
+    match &smooth.bases[..] {
+        _ if smooth.random => 0.25,
+        [basis] if basis == "tp" => 1.0 / 3.0,
+        _ => 0.5,
+    }
+}
+
+/// For a sparse term the trace is Σ f(1 − f)² over the eigenvalues of F that the penalty acts on.
+/// They are taken to be equal, and the criterion's curvature in log λ is about ½Σf².
+fn sparse_trace(term: &Term, curvature: f64) -> f64 {
+    let typical = finite(2.0 - term.test_edf / term.edf).unwrap_or(1.0).clamp(f64::EPSILON, 1.0);
+    (2.0 * curvature / typical).min(term.edf).max(0.0) * (1.0 - typical).powi(2)
+}
+
+/// For each penalty in turn, its term, that one's smooth, and its place among the term's penalties.
+pub(super) fn penalty_owners(model: &Model) -> impl Iterator<Item = (&Term, &Smooth, usize)> {
+    let smooths = model.terms().iter().filter_map(|term| Some((term, term.smooth()?)));
+    smooths.flat_map(|(term, smooth)| {
+        (0..smooth.smoothing_parameters.len()).map(move |which| (term, smooth, which))
+    })
 }

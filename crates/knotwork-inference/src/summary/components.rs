@@ -1,9 +1,10 @@
 //! Smoothing parameters as the standard deviations of random effects.
 
 use knotwork_model::Model;
+use knotwork_model::anatomy::{Smooth, Term};
 use serde::Serialize;
 
-use super::aic::covariance_from;
+use super::aic::{covariance_from, penalty_owners};
 use crate::scales::{divisor, finite};
 use crate::tails::Divisor;
 
@@ -27,42 +28,34 @@ pub struct VarianceComponent {
 }
 
 pub(super) fn variance_components(model: &Model) -> Vec<VarianceComponent> {
-    let smooths = || model.terms().iter().filter_map(|term| Some((term, term.smooth()?)));
-    if !smooths().any(|(_, smooth)| smooth.random) {
-        return Vec::new();
-    }
-    let uncertainty = model.record().smoothing.uncertainty.as_ref();
+    let random: Vec<_> =
+        penalty_owners(model).enumerate().filter(|(_, (_, smooth, _))| smooth.random).collect();
+    let uncertainty = model.record().smoothing.uncertainty.as_ref().filter(|_| !random.is_empty());
     let covariance = uncertainty.and_then(|known| covariance_from(&known.hessian, 0.0));
-    let (mut components, mut first) = (Vec::new(), 0);
-    for (term, smooth) in smooths() {
+    let component = |(index, (term, smooth, which)): (usize, (&Term, &Smooth, usize))| {
         let penalties = smooth.smoothing_parameters.len();
-        for (which, lambda) in
-            smooth.smoothing_parameters.iter().enumerate().filter(|_| smooth.random)
-        {
-            // The best log φ moves with log λ, at about the penalty's share of the degrees of freedom.
-            let (drift, own) = match divisor(model) {
-                Divisor::Known => (0.0, 0.0),
-                Divisor::Estimated(df) => {
-                    (term.edf / penalties as f64 / (df + term.edf), 2.0 / (df + term.edf))
-                }
-            };
-            let margin = covariance
-                .as_ref()
-                .and_then(|covariance| covariance.get((first + which, first + which)))
-                .filter(|&&variance| variance > 0.0)
-                .map(|variance| ((1.0 - drift).powi(2) * variance + own) / 4.0)
-                .filter(|&variance| variance < UNDETERMINED)
-                .map(|variance| (CRITICAL_VALUE * variance.sqrt()).exp());
-            let sd = finite((model.scale() / lambda).sqrt());
-            let number = if penalties > 1 { format!(" {}", which + 1) } else { String::new() };
-            components.push(VarianceComponent {
-                label: format!("{}{number}", term.label),
-                sd,
-                lower: sd.zip(margin).map(|(sd, margin)| sd / margin),
-                upper: sd.zip(margin).map(|(sd, margin)| sd * margin),
-            });
+        // The best log φ moves with log λ, at about the penalty's share of the degrees of freedom.
+        let (drift, own) = match divisor(model) {
+            Divisor::Known => (0.0, 0.0),
+            Divisor::Estimated(df) => {
+                (term.edf / penalties as f64 / (df + term.edf), 2.0 / (df + term.edf))
+            }
+        };
+        let margin = covariance
+            .as_ref()
+            .and_then(|covariance| covariance.get((index, index)))
+            .filter(|&&variance| variance > 0.0)
+            .map(|variance| ((1.0 - drift).powi(2) * variance + own) / 4.0)
+            .filter(|&variance| variance < UNDETERMINED)
+            .map(|variance| (CRITICAL_VALUE * variance.sqrt()).exp());
+        let sd = finite((model.scale() / smooth.smoothing_parameters[which]).sqrt());
+        let number = if penalties > 1 { format!(" {}", which + 1) } else { String::new() };
+        VarianceComponent {
+            label: format!("{}{number}", term.label),
+            sd,
+            lower: sd.zip(margin).map(|(sd, margin)| sd / margin),
+            upper: sd.zip(margin).map(|(sd, margin)| sd * margin),
         }
-        first += penalties;
-    }
-    components
+    };
+    random.into_iter().map(component).collect()
 }

@@ -8,7 +8,7 @@ use knotwork_model::anatomy::Term;
 use nalgebra::{DMatrix, DVector};
 use serde::Serialize;
 
-use crate::scales::{divisor, finite, indices};
+use crate::scales::{divisor, finite, indices, is_plain_random};
 use crate::tails::{ChiSquare, Divisor};
 
 /// A test that a term is zero.
@@ -110,7 +110,7 @@ impl<'m> Block<'m> {
         let mut precision = model.record().smoothing.information.clone();
         let mut is_other = vec![false; precision.nrows()];
         for other in model.terms().iter().filter(|other| !std::ptr::eq(*other, term)) {
-            let random = other.smooth().is_some_and(|smooth| smooth.bases == ["re"]);
+            let random = other.smooth().is_some_and(is_plain_random);
             let dense =
                 indices(model, other).into_iter().filter(|&index| index < precision.nrows());
             dense.for_each(|index| is_other[index] = random);
@@ -140,7 +140,9 @@ impl<'m> Block<'m> {
 /// The random-effect test for a term too large for eigenvalues. The weights of its null distribution
 /// sum to about tr F and their squares to tr F², and one scaled χ² matches both (Satterthwaite).
 fn by_moments(model: &Model, term: &Term, indices: &[usize]) -> Option<Evidence> {
-    let squares = (2.0 * term.edf - term.test_edf).max(f64::MIN_POSITIVE);
+    // In a term that shrank to nothing, tr F² is lost to rounding, and the weights are taken as equal.
+    let squares = if term.edf > 0.01 { 2.0 * term.edf - term.test_edf } else { 0.0 };
+    let squares = squares.max(f64::MIN_POSITIVE);
     let df = finite((term.edf * term.edf / squares).clamp(1.0, indices.len() as f64))?;
     let statistic = finite(wald_by_iteration(model, indices) / model.scale())?;
     let null = vec![ChiSquare { weight: term.edf / df, df }];

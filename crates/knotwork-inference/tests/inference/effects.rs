@@ -42,7 +42,9 @@ fn a_reference_gives_the_smooth_that_is_pinned_there() {
     let got = effect(&fit("y ~ s(x, bs='cr')", "gaussian"), "s(x)", &points(0.0), options);
     let pinned = fit("y ~ s(x, bs='cr', pc=0.31)", "gaussian");
     let want = effect(&pinned, "s(x)", &points(0.0), EffectOptions::default());
-    ["fit", "se"].map(|name| assert_close(numbers(&got, name), numbers(&want, name), 1e-4));
+    for name in ["fit", "se"] {
+        assert_close(numbers(&got, name), numbers(&want, name), 1e-4);
+    }
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use knotwork_core::Table;
-use knotwork_inference::{Interval, Predict, PredictOptions, PredictType, vcov};
+use knotwork_inference::{Interval, Predict, PredictOptions, PredictType, Summary, vcov};
 use knotwork_model::Model;
 use statrs::distribution::{Continuous, ContinuousCDF, DiscreteCDF, Gamma, Normal, Poisson};
 
@@ -145,4 +145,18 @@ fn a_missing_input_gives_missing_results() {
         assert!(predicted.table.columns().iter().all(|c| c.is_missing(0) && !c.is_missing(1)));
         assert_eq!(predicted.rows_outside, 1);
     }
+}
+
+#[test]
+fn a_new_groups_interval_holds_the_variance_between_groups() {
+    let model = fit("y ~ s(x) + s(id, bs='re')", "gaussian");
+    let at = Table::new().with("x", vec![0.5]).unwrap().with("id", vec!["new"]).unwrap();
+    let width = |kind| {
+        let ends = first_row(&predict(&model, &at, interval(kind, 0.95)));
+        ends[2] - ends[1]
+    };
+    let se = first_row(&predict(&model, &at, with_errors(PredictType::Link)))[1];
+    let between = Summary::new(&model).variance_components[0].sd.unwrap();
+    let want = (se * se + between * between + model.scale()).sqrt() / se;
+    assert_close(&[width(Interval::Prediction) / width(Interval::Confidence)], &[want], 1e-10);
 }

@@ -17,7 +17,10 @@ fn the_training_rows_score_as_they_were_fitted() {
         let want = [model.deviance(), model.record().statistics.null_deviance];
         assert_ratios([got.overall.deviance, got.overall.null_deviance], &want, 1e-6);
         assert_eq!(got.groups[1].label, "1");
-        assert_eq!(got.groups[1].measures.rows as f64, numbers(&sample(300), "yes").iter().sum());
+        assert_eq!(
+            got.groups[1].measures.rows as f64,
+            numbers(&sample(300), "yes").iter().sum::<f64>()
+        );
     }
 }
 
