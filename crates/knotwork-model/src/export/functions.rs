@@ -5,7 +5,7 @@ use knotwork_formula::{Bound, Call, Expr};
 
 use super::Result;
 use super::factor::{self, Factor};
-use super::tree::{DatePart, Function, Tree};
+use super::tree::{DatePart, Function, Node, Tree};
 use super::variables::{MILLISECONDS_PER_DAY, Quantity, Scope, Value};
 
 /// Functions that every language knows by R's name.
@@ -53,7 +53,11 @@ pub fn call(scope: Scope<'_>, call: &Call) -> Result<Value> {
             let parameters = ["x", "breaks", "labels", "include.lowest", "right", "dig.lab"];
             return factor::cut(call, &bind(&parameters, &[])?).map(Value::Factor);
         }
-        "is.na" => Quantity::boolean(&!bind(&["x"], &[])?.value("x")?.present(), Tree::all([])),
+        "is.na" => {
+            let present = bind(&["x"], &[])?.value("x")?.present();
+            check_plainly_missing(scope, &present)?;
+            Quantity::boolean(&!present, Tree::all([]))
+        }
         "log" => log(&bind(&["x", "base"], &[])?)?,
         "round" => round(&bind(&["x", "digits"], &[])?)?,
         "pmin" | "min" => extreme(&bind(&["..."], &["na.rm"])?, |a, b| a.less(b))?,
@@ -70,6 +74,21 @@ pub fn call(scope: Scope<'_>, call: &Call) -> Result<Value> {
         }
     };
     Ok(Value::Quantity(quantity))
+}
+
+/// R tells an infinite result from a missing one, and SQL and spreadsheets do not. So whatever
+/// replaces a missing value must see none but those of the columns.
+fn check_plainly_missing(scope: Scope<'_>, present: &Tree) -> Result<()> {
+    match present.node() {
+        Node::All(tests) | Node::Any(tests) => {
+            tests.iter().try_for_each(|test| check_plainly_missing(scope, test))
+        }
+        Node::IsPresent(x) if !matches!(x.node(), Node::Column(_)) => {
+            Err(scope
+                .refusal("is.na() and na.rm cannot be applied to a result that may be infinite"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn of_number(name: &str, x: Tree) -> Option<Tree> {
@@ -154,6 +173,9 @@ fn extreme(arguments: &Arguments<'_>, beats: fn(&Tree, &Tree) -> Tree) -> Result
     // Each value is written twice per comparison, so a knockout keeps the size quadratic.
     let mut field =
         arguments.bound.rest().iter().map(|x| scope.quantity(x)).collect::<Result<Vec<_>>>()?;
+    if skips_missing {
+        field.iter().try_for_each(|x| check_plainly_missing(scope, &x.present))?;
+    }
     while field.len() > 1 {
         let winner = |pair: &[Quantity]| pair.get(1).map_or(pair[0].clone(), |b| pick(&pair[0], b));
         field = field.chunks(2).map(winner).collect();

@@ -36,9 +36,9 @@ impl<'e> Program<'e> {
             let terms = sum.terms.iter().map(|term| {
                 let tree = variables.lower(&term.function);
                 largest = largest.max((tree.size(), term.label.as_str()));
-                tree.named(&term.label)
+                tree.named(format!("term {}", term.label))
             });
-            predictors.push(Tree::sum(terms).named("the linear predictor"));
+            predictors.push(Tree::sum(terms).named("linear predictor"));
         }
         let results = match equation.classes {
             Some(_) => link::probabilities(predictors),
@@ -117,7 +117,7 @@ impl Variables {
                 curve(self.number(*variable), *period, pieces)
             }
             Shape::Fourier { variable, period, harmonics } => {
-                let x = self.number(*variable).wrapped(0.0, *period).named("the place in a period");
+                let x = self.number(*variable).wrapped(0.0, *period).named("place in period");
                 Tree::sum(harmonics.iter().zip(1..).flat_map(|(&weights, harmonic)| {
                     let angle = x.clone() * (TAU * f64::from(harmonic) / period);
                     let waves = weights.into_iter().zip(["sin", "cos"]).filter(|(w, _)| *w != 0.0);
@@ -150,7 +150,7 @@ fn curve(x: Tree, period: Option<[f64; 2]>, pieces: &[Piece]) -> Tree {
             // The period's end belongs to its last piece, which matters only to a step function.
             let has_steps = pieces.iter().all(|piece| piece.coefficients.len() == 1);
             let place = if has_steps { x.equals(high).choose(high, wrapped) } else { wrapped };
-            place.named("the place in a period")
+            place.named("place in period")
         }
     };
     if pieces.len() == 1 { x.search(pieces) } else { Node::Pieces(x, pieces.to_vec()).into() }

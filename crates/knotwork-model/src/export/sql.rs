@@ -10,15 +10,19 @@ use super::{ExportError, Result, link};
 
 const STYLE: Style = Style { space: " ", equals: "=" };
 
-/// SQLite's time to prepare a statement grows with the square of its length.
-const MAX_BYTES: usize = 4_000_000;
+/// SQLite compares each constant operand with all those before it, which takes half a minute for
+/// 8,000 pieces. In a tree larger than this a constant is written `coalesce(constant, column)`,
+/// which has the same value and escapes the search.
+const LARGEST_PLAIN_TREE: usize = 10_000;
 
 /// The Julian day of 1970-01-01.
 const EPOCH: f64 = 2_440_587.5;
 
 pub fn print(program: &Program<'_>) -> Result<String> {
-    let printer = Printer { columns: program.columns };
     let results = program.guarded_results();
+    let is_large = results.iter().map(Tree::size).sum::<usize>() > LARGEST_PLAIN_TREE;
+    let anchor = any_number(program.columns).filter(|_| is_large);
+    let printer = Printer { columns: program.columns, anchor };
     let results = results.iter().map(|result| printer.code(result).at(Binding::Atom));
     let text = match program.classes {
         Some(classes) => {
@@ -35,7 +39,6 @@ pub fn print(program: &Program<'_>) -> Result<String> {
             "SQL cannot hold the NUL after it",
         ));
     }
-    program.limit(text.len(), MAX_BYTES, "bytes of SQL")?;
     Ok(text)
 }
 
@@ -43,8 +46,18 @@ fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
+/// A short expression that reads a column and is a number.
+fn any_number(columns: &[&Field]) -> Option<String> {
+    match columns.iter().find(|field| field.kind == Kind::Number) {
+        Some(field) => Some(identifier(&field.name)),
+        None => Some(format!("length(CAST({} AS TEXT))", identifier(&columns.first()?.name))),
+    }
+}
+
 struct Printer<'p> {
     columns: &'p [&'p Field],
+    /// See [`LARGEST_PLAIN_TREE`].
+    anchor: Option<String>,
 }
 
 impl Printer<'_> {
@@ -54,6 +67,13 @@ impl Printer<'_> {
 
     fn list(&self, trees: &[Tree]) -> String {
         join(trees.iter().map(|tree| self.text(tree)), ", ")
+    }
+
+    fn operand(&self, tree: &Tree) -> Code {
+        match tree.constant().and(self.anchor.as_ref()) {
+            Some(anchor) => Code::atom(format!("coalesce({}, {anchor})", self.text(tree))),
+            None => self.code(tree),
+        }
     }
 
     fn code(&self, tree: &Tree) -> Code {
@@ -67,7 +87,9 @@ impl Printer<'_> {
             Node::Parameter(name) => Code::atom(*name),
             Node::Named(value, _) => self.code(value),
             Node::Negative(x) => self.code(x).negated(),
-            Node::Binary(operator, a, b) => self.code(a).binary(*operator, self.code(b), STYLE),
+            Node::Binary(operator, a, b) => {
+                self.operand(a).binary(*operator, self.operand(b), STYLE)
+            }
             Node::Call(function, arguments) => Code::atom(self.call(*function, arguments)),
             Node::Cases(cases, otherwise) => {
                 Code::atom(format!("CASE {} ELSE {} END", self.cases(cases), self.text(otherwise)))
@@ -148,7 +170,9 @@ impl Printer<'_> {
                 }
                 Kind::Label => return format!("({} <> '') IS TRUE", self.text(x)),
                 Kind::Date => {
-                    return format!("({name} LIKE '____-__-__%' AND julianday({name}) > 0) IS TRUE");
+                    return format!(
+                        "({name} LIKE '____-__-__%' AND julianday({name}) > 0) IS TRUE"
+                    );
                 }
                 Kind::Boolean => {}
             }
