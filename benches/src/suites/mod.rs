@@ -1,0 +1,6 @@
+//! The tables.
+
+pub mod headline;
+pub mod scale;
+pub mod toolkit;
+pub mod wide;
