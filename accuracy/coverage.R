@@ -22,7 +22,7 @@ one_run <- function(run) {
   new <- read("new.csv")
   predicted <- predict(model, new, se.fit = TRUE)
   margin <- qt(0.975, model$df.residual) * sqrt(predicted$se.fit^2 + model$sig2)
-  c(pointwise = bands[1], simultaneous = bands[2], rejected = summary(model)$s.pv[4] < 0.05,
+  c(pointwise = bands[[1]], simultaneous = bands[[2]], rejected = summary(model)$s.pv[4] < 0.05,
     prediction = mean(abs(new$y - predicted$fit) <= margin))
 }
 

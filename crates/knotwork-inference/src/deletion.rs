@@ -76,6 +76,11 @@ fn droppable(model: &Model) -> Vec<(&Term, String)> {
             found.push((term, name.to_owned()));
         }
     }
+    // Without its only term, a model with no intercept has nothing to fit.
+    let has_intercept = model.terms().iter().any(|term| term.kind == TermKind::Intercept);
+    if found.len() == 1 && !has_intercept {
+        found.clear();
+    }
     found
 }
 

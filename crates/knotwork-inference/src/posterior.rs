@@ -93,11 +93,13 @@ pub(crate) fn normal_matrix(
 
 /// A column for each weighted sum of coefficients, such that inner products are covariances over φ.
 fn whiten(model: &Model, sums: impl Iterator<Item = Vec<(usize, f64)>>) -> DMatrix<f64> {
-    let sums: Vec<_> = sums.collect();
-    let mut weights = DMatrix::zeros(model.coefficients().len(), sums.len());
-    for (column, sum) in sums.iter().enumerate() {
-        sum.iter().for_each(|&(row, weight)| weights[(row, column)] += weight);
+    let (size, mut values) = (model.coefficients().len(), Vec::new());
+    for sum in sums {
+        let start = values.len();
+        values.resize(start + size, 0.0);
+        sum.iter().for_each(|&(row, weight)| values[start + row] += weight);
     }
+    let weights = DMatrix::from_vec(size, values.len() / size.max(1), values);
     model.record().estimate.factor.whiten(&weights)
 }
 

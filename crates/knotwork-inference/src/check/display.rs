@@ -19,7 +19,7 @@ fn conclude<'v>(
 
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Checks on {} rows", count(self.rows))?;
+        writeln!(f, "Rows checked: {}", count(self.rows))?;
         let bases = self.basis.iter().map(|b| {
             [
                 b.label.clone(),

@@ -93,10 +93,23 @@ impl Moments {
             ),
             verdict: Verdict::fine("The residuals show no sign of a wrong family."),
         };
-        if let Some(advice) = summary.fault(model, n) {
+        if has_single_outcomes(model) {
+            summary.verdict = Verdict::fine(
+                "Residuals of single outcomes say little about the family: score the model on new rows.",
+            );
+        } else if let Some(advice) = summary.fault(model, n) {
             summary.verdict = Verdict::warning(advice);
         }
         summary
+    }
+}
+
+/// Whether each row is one trial or one class, whose distribution its mean settles.
+fn has_single_outcomes(model: &Model) -> bool {
+    let frame = &model.record().frame;
+    match model.family().response_kind() {
+        ResponseKind::Proportion => frame.failures.or(frame.weights).is_none(),
+        kind => kind == ResponseKind::Class,
     }
 }
 
@@ -112,10 +125,9 @@ impl ResidualSummary {
         let beyond = |value: Option<f64>, matters: f64, variance: f64| {
             value.filter(|value| value.abs() > matters.max(CLEAR * (variance / rows).sqrt()))
         };
-        let (family, frame) = (model.family(), &model.record().frame);
+        let family = model.family();
         let remedy = match family.response_kind() {
             ResponseKind::Class => return None,
-            ResponseKind::Proportion if frame.failures.or(frame.weights).is_none() => return None,
             ResponseKind::Proportion => "the quasibinomial family",
             ResponseKind::Count => "the nb or quasipoisson family",
             ResponseKind::Measurement => return self.measurement_fault(model, beyond),

@@ -15,8 +15,10 @@ use crate::tails::Divisor;
 const LARGEST_ROOT: usize = 300;
 /// The draws for a simultaneous band. Its level then has a standard error of 0.2% at 95%.
 const DRAWS: usize = 10_000;
-/// A band with more rows or coefficients than this gets a fifth of the draws.
+/// A band with more rows or coefficients than this gets a tenth of the draws.
 const LARGE: usize = 20_000;
+/// The most coefficients for which all of a grid's rows are solved for at once.
+const LONGEST_SOLVE: usize = 100_000;
 const DRAWS_AT_ONCE: usize = 50;
 
 enum Spread {
@@ -109,18 +111,25 @@ impl<'m> Gauge<'m> {
         let errors = self.standard_errors(rows);
         let floor = 1e-7 * errors.iter().copied().fold(0.0, f64::max);
         let size = self.model.coefficients().len();
-        let draws = if rows.len().max(size) > LARGE { DRAWS / 5 } else { DRAWS };
         let whitened = match &self.spread {
             Spread::Root(indices, root) => Some(self.whiten(indices, root, rows)),
+            // A curve with many coefficients has few rows, so draws are cheaper among the rows.
+            Spread::Entries(..) if rows.len() <= LARGEST_ROOT && size <= LONGEST_SOLVE => {
+                let centre = self.centre.iter().map(|&(index, weight)| (index, -weight));
+                let centred =
+                    |row: &Row| row.weights.iter().copied().chain(centre.clone()).collect();
+                Some(root_of(self.model, rows.iter().map(centred)) * self.model.scale().sqrt())
+            }
             Spread::Entries(..) => None,
         };
+        let noise = whitened.as_ref().map_or(size, DMatrix::nrows);
+        let draws = if rows.len().max(noise) > LARGE { DRAWS / 10 } else { DRAWS };
         let scale_error = match divisor(self.model) {
             Divisor::Estimated(df) => ChiSquared::new(df).ok().map(|squares| (squares, df)),
             Divisor::Known => None,
         };
         let (mut random, mut extremes) = (generator(seed), Vec::new());
         while extremes.len() < draws {
-            let noise = whitened.as_ref().map_or(size, DMatrix::nrows);
             let noise = normal_matrix(noise, DRAWS_AT_ONCE, &mut random);
             let deviations = match &whitened {
                 Some(whitened) => cross_product(whitened, &noise),

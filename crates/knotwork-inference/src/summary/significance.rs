@@ -152,7 +152,7 @@ fn by_moments(model: &Model, term: &Term, indices: &[usize]) -> Option<Evidence>
 /// bᵀ((H⁻¹)ᵦᵦ)⁻¹b by preconditioned conjugate gradients, which approach it from below.
 fn wald_by_iteration(model: &Model, indices: &[usize]) -> f64 {
     const MOST_STEPS: usize = 200;
-    const TOLERANCE: f64 = 1e-7;
+    const TOLERANCE: f64 = 1e-5;
     let factor = &model.record().estimate.factor;
     let times = |vector: &DVector<f64>| {
         let mut whole = DVector::zeros(factor.size());

@@ -1,5 +1,5 @@
 use knotwork_core::{Kind, Table};
-use knotwork_inference::{Effect, EffectOptions, FittedRows, PredictType};
+use knotwork_inference::{Effect, EffectOptions, FittedRows, PredictType, Summary};
 use knotwork_model::Model;
 
 use crate::predictions::{predict, with_errors};
@@ -156,4 +156,22 @@ fn options_that_do_not_suit_the_term_are_refused() {
             Effect::new(&model, label, options).and_then(|effect| effect.on_grid()).unwrap_err();
         assert!(error.to_string().contains(words), "{error}");
     }
+}
+
+#[test]
+fn a_banded_smoothing_spline_has_the_bands_and_test_of_a_dense_smooth() {
+    let [banded, dense] = ["ss'", "cr', k=40"].map(|basis| {
+        let model = gam(&format!("y ~ s(x, bs='{basis})"), "gaussian").fit(&sample(400)).unwrap();
+        let options = EffectOptions { simultaneous: true, ..EffectOptions::default() };
+        let (band, test) =
+            (effect(&model, "s(x)", &points(0.0), options), Summary::new(&model).smooths[0].test);
+        let reach = numbers(&band, "upper")[1] - numbers(&band, "fit")[1];
+        [
+            numbers(&band, "fit")[1],
+            numbers(&band, "se")[1],
+            reach,
+            test.statistic.unwrap() * test.df,
+        ]
+    });
+    assert_ratios(banded, &dense, 0.03);
 }

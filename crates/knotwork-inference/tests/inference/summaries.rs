@@ -63,6 +63,7 @@ fn deletions_are_rs_and_keep_the_terms_of_an_interaction() {
     assert_close(numbers(&table, "aic"), &[313.883223, 409.101361, 312.682346], 1e-7);
     assert_close(&numbers(&table, "lrt")[1..], &[101.2181388, 2.7991235], 1e-6);
     assert!(drop1(&fit("y ~ x", "gaussian"), &sample(301)).is_err());
+    assert_eq!(drop1(&fit("y ~ x - 1", "gaussian"), &sample(300)).unwrap().terms.len(), 1);
 }
 
 #[test]
