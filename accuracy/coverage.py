@@ -128,9 +128,7 @@ def simulate(family: str, options: argparse.Namespace, root: Path) -> list[Colum
         write_table(folder / "new.csv", draw_data(family, GRID, generator))
     script = Path(__file__).with_suffix(".R")
     with ThreadPoolExecutor(options.jobs) as pool:
-        theirs = pool.submit(
-            output_of, options.rscript, script, root, options.runs, family, FORMULA
-        )
+        theirs = pool.submit(output_of, options.rscript, script, root, options.runs, family, FORMULA)
         ours = list(pool.map(lambda f: knotwork_run(options.knotwork, family, f), folders))
     return [{name: [run[name] for run in ours] for name in ours[0]}, read_table(theirs.result())]
 
