@@ -14,7 +14,8 @@ const CELLS_PER_CHUNK: usize = 1 << 15;
 /// Writes tables with the same columns as one CSV file.
 ///
 /// Numbers take the fewest digits that read back exactly, dates are ISO 8601, and missing values
-/// are empty cells. Output goes out in large pieces, so it needs no buffer.
+/// are empty cells. Text that a spreadsheet would take for a formula gets a tab before it, which
+/// reading trims off again. Output goes out in large pieces, so it needs no buffer.
 #[derive(Debug)]
 pub struct TableWriter<W> {
     out: W,
@@ -103,11 +104,19 @@ fn write_row<T>(cells: &[T], out: &mut Vec<u8>, write_cell: impl Fn(&T, &mut Vec
 
 /// Quotes text that holds any usual separator, since readers guess which one a file uses.
 fn write_text(text: &str, out: &mut Vec<u8>) {
-    if text.starts_with('#') || text.bytes().any(|byte| b",;|\t\"\r\n".contains(&byte)) {
-        out.push(b'"');
+    let is_formula = looks_like_a_formula(text);
+    let has_separator = || text.bytes().any(|byte| b",;|\t\"\r\n".contains(&byte));
+    if is_formula || text.starts_with('#') || has_separator() {
+        out.extend_from_slice(if is_formula { b"\"\t" } else { b"\"" });
         out.extend_from_slice(text.replace('"', "\"\"").as_bytes());
         out.push(b'"');
     } else {
         out.extend_from_slice(text.as_bytes());
     }
+}
+
+/// Spreadsheets evaluate a cell that starts so, quoted or not. A signed number is no formula.
+fn looks_like_a_formula(text: &str) -> bool {
+    let is_number = || text.replace(',', ".").parse().is_ok_and(f64::is_finite);
+    matches!(text.trim().as_bytes(), [b'=' | b'+' | b'-' | b'@', _, ..]) && !is_number()
 }

@@ -52,3 +52,15 @@ fn streamed_text_equals_held_text_across_quoted_line_breaks() {
         assert_eq!(last_place(&dataset), "data, line 59999");
     }
 }
+
+#[test]
+fn text_like_a_formula_is_written_as_text_and_reads_back_the_same() {
+    let labels = vec!["=1+1", "@SUM(A1)", "+a", "-2+3", "-2.5", "-", "a=b"];
+    let table = Table::new().with("=name", labels).unwrap();
+    let text = as_csv(&table);
+    let guarded = ["=name", "=1+1", "@SUM(A1)", "+a", "-2+3"].map(|cell| format!("\"\t{cell}\"\n"));
+    assert_eq!(text, guarded.concat() + "-2.5\n-\na=b\n");
+    let dataset = read(text).unwrap();
+    let back = dataset.part(0).unwrap();
+    assert_eq!((back.names(), back.columns()), (table.names(), table.columns()));
+}
