@@ -13,7 +13,7 @@ pub enum Failure {
     Write { file: String, reason: io::Error },
     #[error("cannot start the threads: {0}; ask for fewer with --threads")]
     Threads(rayon::ThreadPoolBuildError),
-    #[error("the fit did not converge, so its numbers may be wrong; try a simpler model")]
+    #[error("the fit did not converge")]
     NotConverged,
     #[error("knotwork has a bug; please report it, with the command and this text:\n{0}")]
     Panic(String),

@@ -3,20 +3,19 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use clap::{Args, value_parser};
+use clap::Args;
 use knotwork::core::Wanted;
 use knotwork::data::{
     Data, DateOrder, DecimalMark, Encoding, ReadOptions, Rows, Separator, parse_size,
 };
+use knotwork::model::Model;
 
 use crate::console::Console;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 
 pub const DATA_HELP: &str =
     "A CSV, TSV, Parquet or Arrow file, a folder or glob of them, or - for standard input";
 pub const MODEL_HELP: &str = "A model that `fit --out` saved";
-
-const MAX_THREADS: i64 = 1024;
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading data")]
@@ -45,18 +44,11 @@ pub struct Reader {
     /// The memory for data, such as 500MB; larger data are streamed
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<u64>,
-    /// The number of threads, which does not change the result [default: one per core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
-    threads: Option<u16>,
 }
 
 impl Reader {
     /// Opens the data as far as the columns' names.
     pub fn open(self, location: &Path, console: &Console) -> Result<Data> {
-        if let Some(threads) = self.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
-            pool.build_global().map_err(Failure::Threads)?;
-        }
         console.begin("Reading");
         let Self { encoding, separator, decimal, date_order, missing, header_line, memory, .. } =
             self;
@@ -70,8 +62,17 @@ impl Reader {
     }
 }
 
+/// Loads a model, with a warning if its numbers cannot be trusted.
+pub fn load_model(path: &Path, console: &Console) -> Result<Model> {
+    let model = Model::load(path)?;
+    if !model.converged() {
+        console.notes([format!("the fit of {} did not converge", path.display())]);
+    }
+    Ok(model)
+}
+
 /// Loads columns, and shows the reader's notes.
-pub fn load(
+pub fn load_rows(
     data: &Data,
     wanted: Vec<Wanted>,
     keep: &[String],

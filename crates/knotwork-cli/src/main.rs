@@ -14,17 +14,21 @@ use clap::Parser;
 
 use commands::Cli;
 use console::Console;
+use failure::Failure;
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let cli = Cli::parse();
     let console = Console::new();
-    let outcome = panics::catch(|| command.run(&console));
+    let outcome = panics::catch(|| cli.run(&console));
     console.end_progress();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if failure.is_closed_pipe() => ExitCode::SUCCESS,
         Err(failure) => {
-            console.error(&failure);
+            // The model's own note has said so already.
+            if !matches!(failure, Failure::NotConverged) {
+                console.error(&failure);
+            }
             ExitCode::from(failure.status())
         }
     }

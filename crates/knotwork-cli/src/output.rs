@@ -47,7 +47,7 @@ impl<'a> Output<'a> {
 
     /// Checks, before any long work, that a file can be written. No path, or `-`, is standard output.
     pub fn new(path: Option<&'a Path>, console: &'a Console) -> Result<Self> {
-        let output = Self { path: path.filter(|path| *path != Path::new("-")), console };
+        let output = Self { path: path.filter(|path| !names_standard_output(path)), console };
         output.path.map_or(Ok(()), check_writable).map_err(|reason| output.failure(reason))?;
         Ok(output)
     }
@@ -62,10 +62,7 @@ impl<'a> Output<'a> {
 
     /// Refuses to replace an input, under whatever name.
     pub fn spare(&self, input: &Path) -> Result {
-        // Opening a pipe to identify it could wait for ever.
-        self.spare_handle(input.display(), || {
-            input.is_file().then(|| Handle::from_path(input).ok())?
-        })
+        self.spare_handle(input.display(), || identity(input))
     }
 
     /// Refuses to replace any file of the data.
@@ -77,8 +74,8 @@ impl<'a> Output<'a> {
     }
 
     fn spare_handle(&self, name: impl Display, input: impl Fn() -> Option<Handle>) -> Result {
-        let Some(path) = self.path.filter(|path| path.is_file()) else { return Ok(()) };
-        if Handle::from_path(path).is_ok_and(|own| Some(own) == input()) {
+        let Some(path) = self.path else { return Ok(()) };
+        if identity(path).is_some_and(|own| Some(own) == input()) {
             let path = path.display();
             let message =
                 format!("--out {path} would overwrite the input {name}; choose another name");
@@ -141,6 +138,16 @@ impl<'a> Output<'a> {
         let file = self.path.map_or("standard output".into(), |path| path.display().to_string());
         Failure::Write { file, reason }
     }
+}
+
+/// Replacing the file behind `/dev/stdout` would lose what `>>` was asked to keep.
+fn names_standard_output(path: &Path) -> bool {
+    path == Path::new("-") || identity(path).is_some_and(|own| Handle::stdout().ok() == Some(own))
+}
+
+/// What tells a regular file from all others. Opening a pipe to identify it could wait for ever.
+fn identity(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok())?
 }
 
 fn write_file<T>(

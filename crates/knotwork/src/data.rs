@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 use knotwork_core::{DataError, Field, Source, Table, Wanted};
 pub use knotwork_data::*;
-use knotwork_inference::{Condition, Filtered};
+use knotwork_inference::Condition;
 
 use crate::Error;
 
@@ -68,10 +68,13 @@ impl Data {
             wanted = condition.wanted(wanted);
         }
         let dataset = self.input.load(&crate::stream::with_kept(wanted, keep, self.names()))?;
-        if let Some(condition) = &self.condition {
-            Filtered::new(&dataset, condition.clone())?;
+        let notes = dataset.notes().to_vec();
+        let mut rows = Rows { dataset, condition: self.condition.clone(), notes };
+        if rows.condition.is_some() && rows.is_empty()? && rows.dataset.rows() > 0 {
+            rows.notes
+                .push(format!("none of the {} rows meets the condition", rows.dataset.rows()));
         }
-        Ok(Rows { dataset, condition: self.condition.clone() })
+        Ok(rows)
     }
 }
 
@@ -80,12 +83,29 @@ impl Data {
 pub struct Rows {
     dataset: Dataset,
     condition: Option<Condition>,
+    notes: Vec<String>,
 }
 
 impl Rows {
     /// What a user should be told about the reading, such as lines that were skipped.
     pub fn notes(&self) -> &[String] {
-        self.dataset.notes()
+        &self.notes
+    }
+
+    fn is_empty(&self) -> Result<bool, Error> {
+        for index in 0..self.parts() {
+            if self.chosen(index)?.rows() > 0 {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn chosen(&self, index: usize) -> Result<Table<'_>, Error> {
+        let table = self.dataset.part(index)?;
+        let Some(condition) = &self.condition else { return Ok(table) };
+        let rows = condition.rows(&table)?;
+        Ok(if rows.len() == table.rows() { table } else { table.select(rows) })
     }
 }
 
@@ -99,10 +119,7 @@ impl Source for Rows {
     }
 
     fn part(&self, index: usize) -> Result<Table<'_>, DataError> {
-        let table = self.dataset.part(index)?;
-        let Some(condition) = &self.condition else { return Ok(table) };
-        let rows = condition.rows(&table).map_err(|error| DataError::Reader(error.into()))?;
-        Ok(table.select(rows))
+        self.chosen(index).map_err(|error| DataError::Reader(error.into()))
     }
 
     fn fits_in_memory(&self) -> bool {

@@ -5,11 +5,11 @@
 //! use knotwork::stream::Stream;
 //!
 //! let data = Table::new().with("x", &[1.0, 2.0, 3.0])?.with("y", &[2.1, 3.8, 6.1])?;
-//! let model = Gam::formula("y ~ x")?.fit(&data)?;
+//! let model = Gam::formula("y ~ poly(x, 1)")?.fit(&data)?;
 //! let predict = Predict::new(&model, PredictOptions::default())?;
 //!
 //! let new = Table::new().with("id", vec!["a", "b"])?.with("x", &[2.0, 9.0])?;
-//! let notes = Stream::predictions(&model, &predict).keep(&["id".into()]).run(&new, |batch| {
+//! let notes = Stream::predictions(&predict).keep(&["id".into()]).run(&new, |batch| {
 //!     assert_eq!(batch.table.names(), ["id", "fit"]);
 //!     Ok::<(), knotwork::Error>(())
 //! })?;
@@ -20,14 +20,11 @@
 use knotwork_additive::DesignBasis;
 use knotwork_core::{Kind, Reading, Source, Table, Wanted, find_name};
 use knotwork_inference::{Effect, Predict, Predicted};
-use knotwork_model::Model;
 
 use crate::Error;
 
-/// The most cells in a batch's design matrix, which is its widest possible result.
-const CELLS_PER_BATCH: usize = 1 << 23;
-/// Enough rows that each batch's fixed costs do not show, even with large random effects.
-const FEWEST_ROWS: usize = 256;
+/// The most cells in a batch of results.
+const CELLS_PER_BATCH: usize = 1 << 22;
 
 /// The wanted columns and, as text, those of `keep` that are not among them. `names` are the data's.
 pub fn with_kept(mut wanted: Vec<Wanted>, keep: &[String], names: &[String]) -> Vec<Wanted> {
@@ -62,28 +59,23 @@ enum Computation<'a> {
 #[derive(Clone, Copy)]
 pub struct Stream<'a> {
     computation: Computation<'a>,
-    width: usize,
     keep: &'a [String],
 }
 
 impl<'a> Stream<'a> {
     /// A model's predictions.
-    pub fn predictions(model: &Model, predict: &'a Predict<'a>) -> Self {
-        Self::new(Computation::Predictions(predict), model.coefficients().len())
+    pub fn predictions(predict: &'a Predict<'a>) -> Self {
+        Self { computation: Computation::Predictions(predict), keep: &[] }
     }
 
     /// One term's effect.
-    pub fn effect(model: &Model, effect: &'a Effect<'a>) -> Self {
-        Self::new(Computation::Effect(effect), model.coefficients().len())
+    pub fn effect(effect: &'a Effect<'a>) -> Self {
+        Self { computation: Computation::Effect(effect), keep: &[] }
     }
 
     /// A formula's design matrix.
     pub fn basis(basis: &'a DesignBasis) -> Self {
-        Self::new(Computation::Basis(basis), basis.names().len())
-    }
-
-    fn new(computation: Computation<'a>, width: usize) -> Self {
-        Self { computation, width, keep: &[] }
+        Self { computation: Computation::Basis(basis), keep: &[] }
     }
 
     /// Copies input columns before the results. One that has a result's name gets `_input` after it.
@@ -98,10 +90,14 @@ impl<'a> Stream<'a> {
         source: &dyn Source,
         mut take: impl FnMut(Batch<'_>) -> Result<(), E>,
     ) -> Result<Vec<String>, E> {
-        let batch_rows = (CELLS_PER_BATCH / self.width.max(1)).max(FEWEST_ROWS);
         let mut unusual = Unusual::default();
+        let mut known_batch_rows = None;
         for index in 0..source.parts() {
             let part = source.part(index).map_err(Error::from)?;
+            let batch_rows = match known_batch_rows {
+                Some(rows) => rows,
+                None => *known_batch_rows.insert(self.batch_rows(&part)?),
+            };
             let batches = part.rows().div_ceil(batch_rows).max(1);
             for batch in 0..batches {
                 let rows = batch * batch_rows..part.rows().min((batch + 1) * batch_rows);
@@ -113,6 +109,11 @@ impl<'a> Stream<'a> {
             }
         }
         Ok(unusual.notes())
+    }
+
+    fn batch_rows(&self, part: &Table<'_>) -> Result<usize, Error> {
+        let header = self.compute(&part.slice(0..0), &mut Unusual::default())?;
+        Ok(CELLS_PER_BATCH.div_ceil(header.columns().len().max(1)))
     }
 
     fn compute(&self, input: &Table<'_>, unusual: &mut Unusual) -> Result<Table<'static>, Error> {
@@ -138,7 +139,8 @@ impl<'a> Stream<'a> {
             return Ok(results.slice(0..results.rows()));
         }
         let mut table = Table::new();
-        for name in self.keep {
+        let is_first = |(index, name): &(usize, &String)| !self.keep[..*index].contains(name);
+        for (_, name) in self.keep.iter().enumerate().filter(is_first) {
             let suffix = if results.names().contains(name) { "_input" } else { "" };
             table = table
                 .with(format!("{name}{suffix}"), input.column(name)?.slice(0..input.rows()))?;

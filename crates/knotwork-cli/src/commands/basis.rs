@@ -8,7 +8,7 @@ use knotwork::stream::Stream;
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::input::{DATA_HELP, Reader, load};
+use crate::input::{DATA_HELP, Reader, load_rows};
 use crate::output::Output;
 
 const EXAMPLES: &str = "Examples:
@@ -39,7 +39,7 @@ impl Basis {
         let output = Output::new(self.out.as_deref(), console)?;
         let data = self.reader.open(&self.data, console)?;
         output.spare_data(&data)?;
-        let rows = load(&data, gam.wanted(data.names())?, &self.keep, console)?;
+        let rows = load_rows(&data, gam.wanted(data.names())?, &self.keep, console)?;
         console.begin("Placing knots");
         let basis = gam.basis(rows)?;
         console.notes(basis.notes());

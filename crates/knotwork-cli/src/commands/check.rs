@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use knotwork::inference::{CheckOptions, check};
-use knotwork::model::Model;
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::input::{DATA_HELP, MODEL_HELP, Reader, load};
+use crate::input::{DATA_HELP, MODEL_HELP, Reader, load_model, load_rows};
 use crate::output::Output;
 
 const EXAMPLES: &str = "Examples:
@@ -34,10 +33,10 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, console: &Console) -> Result {
-        let model = Model::load(&self.model)?;
+        let model = load_model(&self.model, console)?;
         let options = CheckOptions { order: self.order };
         let data = self.reader.open(&self.data, console)?;
-        let rows = load(&data, options.wanted(&model, data.names()), &[], console)?;
+        let rows = load_rows(&data, options.wanted(&model, data.names()), &[], console)?;
         console.begin("Checking");
         Output::standard(console).report(&check(&model, rows, &options)?, self.json)
     }

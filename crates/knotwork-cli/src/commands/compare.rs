@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::input::{DATA_HELP, MODEL_HELP, Reader, load};
+use crate::input::{DATA_HELP, MODEL_HELP, Reader, load_model, load_rows};
 use crate::output::Output;
 
 const DROP1_EXAMPLES: &str = "Examples:
@@ -38,9 +38,9 @@ pub struct Drop1 {
 
 impl Drop1 {
     pub fn run(self, console: &Console) -> Result {
-        let model = Model::load(&self.model)?;
+        let model = load_model(&self.model, console)?;
         let data = self.reader.open(&self.data, console)?;
-        let rows = load(&data, model.training_columns(), &[], console)?;
+        let rows = load_rows(&data, model.training_columns(), &[], console)?;
         console.begin("Refitting");
         let deletions = drop1(&model, rows)?;
         let unsettled = deletions.terms.iter().filter(|deletion| !deletion.converged);
@@ -63,7 +63,8 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, console: &Console) -> Result {
-        let models = self.models.iter().map(Model::load).collect::<Result<Vec<_>, _>>()?;
+        let models = self.models.iter().map(|path| load_model(path, console));
+        let models = models.collect::<Result<Vec<_>>>()?;
         let names: Vec<_> = self.models.iter().map(|path| path.to_string_lossy()).collect();
         let named: Vec<(&str, &Model)> = names.iter().map(AsRef::as_ref).zip(&models).collect();
         let comparison = compare(&named)?;

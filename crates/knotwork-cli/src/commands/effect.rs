@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use knotwork::inference::{Effect, EffectOptions};
-use knotwork::model::Model;
 use knotwork::stream::Stream;
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::input::{MODEL_HELP, Reader, load};
+use crate::input::{MODEL_HELP, Reader, load_model, load_rows};
 use crate::output::Output;
 
 const EXAMPLES: &str = "Examples:
@@ -68,7 +67,7 @@ impl TermEffect {
     pub fn run(self, console: &Console) -> Result {
         let output = Output::new(self.out.as_deref(), console)?;
         output.spare(&self.model)?;
-        let model = Model::load(&self.model)?;
+        let model = load_model(&self.model, console)?;
         let options = EffectOptions {
             derivative: self.derivative,
             along: self.along,
@@ -80,12 +79,11 @@ impl TermEffect {
             points: self.points,
             ..EffectOptions::default()
         };
-        // Opening comes first, since it sets the threads that a simultaneous band's draws use.
-        let data = self.at.map(|at| self.reader.open(&at, console)).transpose()?;
         let effect = Effect::new(&model, &self.term, options)?;
-        let Some(data) = data else { return output.table(&effect.on_grid()?) };
+        let Some(location) = &self.at else { return output.table(&effect.on_grid()?) };
+        let data = self.reader.open(location, console)?;
         output.spare_data(&data)?;
-        let rows = load(&data, effect.wanted(data.names()), &[], console)?;
-        output.stream(Stream::effect(&model, &effect), rows)
+        let rows = load_rows(&data, effect.wanted(data.names()), &[], console)?;
+        output.stream(Stream::effect(&effect), rows)
     }
 }

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use knotwork::model::Model;
 use knotwork::model::export::Target;
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::input::MODEL_HELP;
+use crate::input::{MODEL_HELP, load_model};
 use crate::output::Output;
 
 const EXAMPLES: &str = "Examples:
@@ -32,6 +31,6 @@ impl Export {
     pub fn run(self, console: &Console) -> Result {
         let output = Output::new(self.out.as_deref(), console)?;
         output.spare(&self.model)?;
-        output.text(Model::load(&self.model)?.export(self.to)?)
+        output.text(load_model(&self.model, console)?.export(self.to)?)
     }
 }

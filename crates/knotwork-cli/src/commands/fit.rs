@@ -8,9 +8,10 @@ use knotwork::FitOptions;
 use knotwork::inference::{Folds, Score, Summary, cross_validate};
 use serde::Serialize;
 
+use super::score::with_notes_shown;
 use crate::console::Console;
 use crate::failure::{Failure, Result};
-use crate::input::{DATA_HELP, Reader, load};
+use crate::input::{DATA_HELP, Reader, load_rows};
 use crate::output::Output;
 
 const EXAMPLES: &str = r#"Examples:
@@ -86,7 +87,7 @@ impl Fit {
         }
         let data = self.reader.open(&self.data, console)?;
         saved.spare_data(&data)?;
-        let rows = load(&data, gam.wanted(data.names())?, &[], console)?;
+        let rows = load_rows(&data, gam.wanted(data.names())?, &[], console)?;
 
         let shown = console.clone();
         let watched = gam.clone().on_progress(move |progress| {
@@ -105,7 +106,7 @@ impl Fit {
             cross_validate(&gam, rows, Folds::new(count as usize, self.blocked))
         };
         let cv = self.cv.map(validate).transpose()?;
-        console.notes(cv.iter().flat_map(|score| &score.notes));
+        let cv = cv.map(|score| with_notes_shown(score, self.json, console));
         Output::standard(console).report(&Report { summary, cv }, self.json)?;
         if model.converged() { Ok(()) } else { Err(Failure::NotConverged) }
     }

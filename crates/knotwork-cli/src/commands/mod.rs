@@ -12,10 +12,12 @@ mod predict;
 mod score;
 mod summary;
 
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, value_parser};
 
 use crate::console::Console;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
+
+const MAX_THREADS: i64 = 1024;
 
 const AFTER_HELP: &str = r#"Examples:
   knotwork fit co2.csv --formula 'co2 ~ s(time) + s(day, bs="cc", period=366)' --out co2.json
@@ -30,11 +32,15 @@ Exit status:
 #[command(name = "knotwork", version, max_term_width = 100, after_help = AFTER_HELP)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    command: Command,
+    /// The number of threads, which does not change the result [default: one per core]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    #[arg(value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+enum Command {
     /// Fit a model and print its summary
     Fit(fit::Fit),
     /// Print a saved model's summary
@@ -44,7 +50,7 @@ pub enum Command {
     /// Write one term's curve with its band, as CSV
     Effect(effect::TermEffect),
     /// Measure how well a model predicts held-out data
-    Score(score::Score),
+    Score(score::Scoring),
     /// Check basis sizes, concurvity and residuals
     Check(check::Check),
     /// Refit a model without each term in turn
@@ -61,21 +67,26 @@ pub enum Command {
     Completions(completions::Completions),
 }
 
-impl Command {
+impl Cli {
     pub fn run(self, console: &Console) -> Result {
-        match self {
-            Self::Fit(command) => command.run(console),
-            Self::Summary(command) => command.run(console),
-            Self::Predict(command) => command.run(console),
-            Self::Effect(command) => command.run(console),
-            Self::Score(command) => command.run(console),
-            Self::Check(command) => command.run(console),
-            Self::Drop1(command) => command.run(console),
-            Self::Compare(command) => command.run(console),
-            Self::Plot(command) => command.run(console),
-            Self::Export(command) => command.run(console),
-            Self::Basis(command) => command.run(console),
-            Self::Completions(command) => command.run(console),
+        // Left alone, the pool starts only when an input is large enough to need it.
+        if let Some(threads) = self.threads {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+            pool.build_global().map_err(Failure::Threads)?;
+        }
+        match self.command {
+            Command::Fit(command) => command.run(console),
+            Command::Summary(command) => command.run(console),
+            Command::Predict(command) => command.run(console),
+            Command::Effect(command) => command.run(console),
+            Command::Score(command) => command.run(console),
+            Command::Check(command) => command.run(console),
+            Command::Drop1(command) => command.run(console),
+            Command::Compare(command) => command.run(console),
+            Command::Plot(command) => command.run(console),
+            Command::Export(command) => command.run(console),
+            Command::Basis(command) => command.run(console),
+            Command::Completions(command) => command.run(console),
         }
     }
 }

@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use knotwork::core::Source;
 use knotwork::inference::observed_columns;
-use knotwork::model::Model;
 use knotwork::plot::render;
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::input::{MODEL_HELP, Reader, load};
+use crate::input::{MODEL_HELP, Reader, load_model, load_rows};
 use crate::output::Output;
 
 const EXAMPLES: &str = "Examples:
@@ -36,12 +35,12 @@ impl Plot {
     pub fn run(self, console: &Console) -> Result {
         let output = Output::new(Some(&self.out), console)?;
         output.spare(&self.model)?;
-        let model = Model::load(&self.model)?;
+        let model = load_model(&self.model, console)?;
         let mut rows: Option<&dyn Source> = None;
         if let Some(location) = &self.data {
             let data = self.reader.open(location, console)?;
             output.spare_data(&data)?;
-            rows = Some(load(&data, observed_columns(&model, data.names()), &[], console)?);
+            rows = Some(load_rows(&data, observed_columns(&model, data.names()), &[], console)?);
         }
         console.begin("Drawing");
         let extension = self.out.extension().unwrap_or(self.out.as_os_str());

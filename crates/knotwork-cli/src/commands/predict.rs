@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use knotwork::inference::{Interval, Predict, PredictOptions, PredictType};
-use knotwork::model::Model;
 use knotwork::stream::Stream;
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::input::{DATA_HELP, MODEL_HELP, Reader, load};
+use crate::input::{DATA_HELP, MODEL_HELP, Reader, load_model, load_rows};
 use crate::output::Output;
 
 const EXAMPLES: &str = "Examples:
@@ -53,12 +52,12 @@ impl Predictions {
     pub fn run(self, console: &Console) -> Result {
         let output = Output::new(self.out.as_deref(), console)?;
         output.spare(&self.model)?;
-        let model = Model::load(&self.model)?;
+        let model = load_model(&self.model, console)?;
         let Self { kind, se, exclude, interval, level, .. } = self;
         let predict = Predict::new(&model, PredictOptions { kind, se, exclude, interval, level })?;
         let data = self.reader.open(&self.data, console)?;
         output.spare_data(&data)?;
-        let rows = load(&data, predict.wanted(data.names()), &self.keep, console)?;
-        output.stream(Stream::predictions(&model, &predict).keep(&self.keep), rows)
+        let rows = load_rows(&data, predict.wanted(data.names()), &self.keep, console)?;
+        output.stream(Stream::predictions(&predict).keep(&self.keep), rows)
     }
 }

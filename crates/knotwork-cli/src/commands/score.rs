@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use knotwork::inference::{ScoreOptions, score};
-use knotwork::model::Model;
+use knotwork::inference::{Score, ScoreOptions, score};
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::input::{DATA_HELP, MODEL_HELP, Reader, load};
+use crate::input::{DATA_HELP, MODEL_HELP, Reader, load_model, load_rows};
 use crate::output::Output;
 
 const EXAMPLES: &str = r#"Examples:
@@ -17,7 +16,7 @@ const EXAMPLES: &str = r#"Examples:
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Score {
+pub struct Scoring {
     #[arg(help = MODEL_HELP)]
     model: PathBuf,
     #[arg(help = DATA_HELP)]
@@ -35,15 +34,23 @@ pub struct Score {
     reader: Reader,
 }
 
-impl Score {
+impl Scoring {
     pub fn run(self, console: &Console) -> Result {
-        let model = Model::load(&self.model)?;
+        let model = load_model(&self.model, console)?;
         let options = ScoreOptions { by: self.by, level: self.level };
         let data = self.reader.open(&self.data, console)?;
-        let rows = load(&data, options.wanted(&model, data.names()), &[], console)?;
+        let rows = load_rows(&data, options.wanted(&model, data.names()), &[], console)?;
         console.begin("Scoring");
-        let score = score(&model, rows, &options)?;
-        console.notes(&score.notes);
+        let score = with_notes_shown(score(&model, rows, &options)?, self.json, console);
         Output::standard(console).report(&score, self.json)
     }
+}
+
+/// Sends a score's notes to standard error, and keeps them out of its text.
+pub fn with_notes_shown(mut score: Score, as_json: bool, console: &Console) -> Score {
+    console.notes(&score.notes);
+    if !as_json {
+        score.notes.clear();
+    }
+    score
 }
