@@ -15,7 +15,7 @@ use crate::failure::{Failure, Result};
 /// How often Python's signal handlers get a turn.
 const POLL: Duration = Duration::from_millis(50);
 /// Up to this many rows, waking another thread would cost a fair share of the work.
-const FEW_ROWS: usize = 10_000;
+const FEW_ROWS: usize = 4_000;
 const MAX_THREADS: usize = 1_024;
 
 /// The process that imported the module.
@@ -107,7 +107,13 @@ pub fn interruptibly<T: Send + 'static>(
             }
         }
     });
-    interruption.is_requested.store(true, Ordering::Relaxed);
+    if waited.is_err() {
+        interruption.is_requested.store(true, Ordering::Relaxed);
+        // The next call must not queue behind work that is winding down.
+        POOL.lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take_if(|(_, kept)| Arc::ptr_eq(kept, &pool));
+    }
     waited?.unwrap_or_else(|panic| resume_unwind(panic))
 }
 

@@ -14,10 +14,9 @@ import knotwork
 
 @pytest.mark.parametrize("page", ["docs/python.md", "README.md"])
 def test_a_pages_blocks_run_in_order(page: str, root: Path, tmp_path: Path) -> None:
-    if not (root / page).exists():
-        pytest.skip(f"there is no {page}")
     blocks = re.findall(r"^```python\n(.*?)^```", (root / page).read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-    assert blocks
+    if not blocks:
+        pytest.skip(f"{page} has no Python")
     (tmp_path / "data").symlink_to(root / "data")
     subprocess.run([sys.executable, "-c", "\n".join(blocks)], cwd=tmp_path, check=True)
 

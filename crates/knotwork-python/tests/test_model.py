@@ -56,6 +56,8 @@ def test_effects_take_their_options(model: knotwork.Model) -> None:
     pointwise, whole = model.effect("s(x)", points=20), model.effect("s(x)", points=20, simultaneous=True)
     assert len(whole) == 20
     assert (whole.upper > pointwise.upper).all()
+    with pytest.raises(TypeError, match="derivate"):
+        model.effect("s(x)", derivate=1)
     assert model.effect("g").g.tolist() == ["a", "b", "c"]
 
 
@@ -109,3 +111,9 @@ def test_notes_are_warnings_at_the_callers_line(model: knotwork.Model, frame: pd
     with pytest.warns(knotwork.KnotworkWarning, match="1 row has an input beyond") as beyond:
         model.predict({"x": [2], "z": [0.5], "g": ["a"]})
     assert caught[0].filename == beyond[0].filename == __file__
+
+
+def test_an_array_of_weights_serves_as_a_column_does(frame: pd.DataFrame) -> None:
+    named, given = (knotwork.fit("y ~ x + g", frame, weights=weights) for weights in ["z", frame.z])
+    assert given.drop1(frame, weights=frame.z) == named.drop1(frame)
+    assert given.score(frame, weights=frame.z) == named.score(frame) != given.score(frame)

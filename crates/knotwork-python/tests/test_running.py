@@ -28,7 +28,7 @@ except KeyboardInterrupt:
 
 
 @posix_only
-@pytest.mark.parametrize("rows", [10_000, 500_000])
+@pytest.mark.parametrize("rows", [4_000, 500_000])
 def test_other_threads_run_and_ctrl_c_stops_the_work(rows: int) -> None:
     with subprocess.Popen([sys.executable, "-c", LONG_FIT, str(rows)], stdout=subprocess.PIPE, text=True) as child:
         assert child.stdout is not None

@@ -121,7 +121,8 @@ def _from_pandas(name: str, values: Any) -> Column:
         return _from_array(name, values.to_numpy(np.float64, na_value=np.nan))
     if kind in "iub":
         codes = np.where(values.isna(), np.int32(-1), np.arange(len(values), dtype=np.int32))
-        return _from_array(name, values.to_numpy(_PLAIN_TYPES[kind], na_value=False))._replace(codes=codes)
+        filled = values.to_numpy(_PLAIN_TYPES[kind], na_value=False if kind == "b" else 0)
+        return _from_array(name, filled)._replace(codes=codes)
     if kind == "M":
         moments = pd.DatetimeIndex(values)
         zone = None if moments.tz is None else str(moments.tz)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._columns import Column, column
 from ._inputs import WEIGHTS, ReadOptions, check_options, flavour_of, is_dask, open_input
 from ._model import Model
 from ._outputs import Table, aligned_table
@@ -19,9 +18,9 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def _weights(weights: str | ArrayLike | None) -> tuple[str | None, Column | None]:
-    """The name of the weights, and their column if the data do not hold it."""
-    return (weights, None) if weights is None or isinstance(weights, str) else (WEIGHTS, column(WEIGHTS, weights))
+def _weights(weights: str | ArrayLike | None) -> tuple[str | None, ArrayLike | None]:
+    """The name of the weights, and their values if the data do not hold it."""
+    return (weights, None) if weights is None or isinstance(weights, str) else (WEIGHTS, weights)
 
 
 def fit(
@@ -49,17 +48,17 @@ def fit(
         select: Whether a smooth may shrink to nothing.
         reading: See `ReadOptions`.
     """
-    weights_name, weights_column = _weights(weights)
+    weights_name, weights_array = _weights(weights)
     gam = _native.Gam(formula, (family, link), weights_name, method, select)
     flavour = flavour_of(data)
     if is_dask(data):
         from .dask import DaskEngine
 
         data = DaskEngine(data)
-    elif flavour != "dict" or not isinstance(data, Engine):
-        return Model(gam.fit(open_input(data, reading, weights_column)), flavour)
+    elif flavour != "dict" or isinstance(data, dict) or not isinstance(data, Engine):
+        return Model(gam.fit(open_input(data, reading, weights_array)), flavour)
     check_options(reading, frozenset({"where"}))
-    if weights_column is not None:
+    if weights_array is not None:
         raise UsageError("the weights of partitioned data must be one of their columns; give its name")
     return Model(_native.fit_on_engine(gam, list(data.columns), data.run, reading.get("where")), flavour)
 
@@ -82,9 +81,9 @@ def cross_validate(
 
     `blocked` makes each fold a run of neighbouring rows, as a time series needs. The rest is as in `fit`.
     """
-    weights_name, weights_column = _weights(weights)
+    weights_name, weights_array = _weights(weights)
     gam = _native.Gam(formula, (family, link), weights_name, method, select)
-    rows = open_input(data, reading, weights_column)
+    rows = open_input(data, reading, weights_array)
     return Report(gam.cross_validate(rows, (folds, blocked, seed)), flavour_of(data))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _native
 from ._columns import Column, column, is_instance
@@ -45,7 +46,7 @@ def check_options(options: ReadOptions, allowed: frozenset[str]) -> None:
         if name not in ReadOptions.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {name!r}")
         if name not in allowed:
-            raise UsageError(f"`{name}` does not apply to this kind of data")
+            raise UsageError(f"`{name}` does not apply to the data of this call")
 
 
 def as_list(names: str | Sequence[str]) -> list[str]:
@@ -64,7 +65,7 @@ def flavour_of(data: object) -> Flavour:
     return "arrow" if is_instance(data, "pyarrow", "Table", "RecordBatch", "RecordBatchReader") else "dict"
 
 
-def open_input(data: Any, options: ReadOptions, weights: Column | None = None) -> _native.Input:
+def open_input(data: Any, options: ReadOptions, weights: ArrayLike | None = None) -> _native.Input:
     """Finds the columns' names. No column is converted until the native module asks for it."""
     where, threads = options.get("where"), options.get("threads")
     if isinstance(data, str | os.PathLike):
@@ -79,8 +80,15 @@ def open_input(data: Any, options: ReadOptions, weights: Column | None = None) -
         check_options(options, frozenset({"where", "threads"}))
     names, fetch = _reader(data)
     if weights is not None:
-        names, fetch = [*names, weights.name], _with_last(fetch, len(names), weights)
+        names, fetch = [*names, WEIGHTS], _with_last(fetch, len(names), column(WEIGHTS, weights))
     return _native.Input.frame(names, fetch, where, threads)
+
+
+def open_if_given(data: Any, options: ReadOptions) -> _native.Input | None:
+    if data is not None:
+        return open_input(data, options)
+    check_options(options, frozenset())
+    return None
 
 
 def _with_last(fetch: Fetch, position: int, last: Column) -> Fetch:
@@ -104,7 +112,7 @@ def _reader(data: Any) -> tuple[list[str], Fetch]:
         return data.schema.names, lambda positions: (data.select(positions) if positions else len(data), [])
     if is_dask(data):
         raise UsageError("only fit and predict take a Dask DataFrame; give its files, or compute() a sample")
-    if hasattr(data, "__arrow_c_stream__"):
+    if hasattr(data, "__arrow_c_stream__") and not is_instance(data, "pandas", "Series"):
         stream = _native.Stream(data)
         return stream.names(), lambda _: (stream, [])
     raise TypeError(
@@ -125,12 +133,9 @@ def _polars_reader(frame: Any) -> tuple[list[str], Fetch]:
     def fetch(positions: list[int]) -> Fetched:
         chosen = frame.select(pl.nth(positions) if positions else pl.len())
         chosen = chosen.collect() if isinstance(chosen, pl.LazyFrame) else chosen
-        # Polars exports an untyped column with a buffer that Arrow's format does not allow.
-        untyped = [name for name, dtype in chosen.schema.items() if dtype == pl.Null]
-        if not positions or len(untyped) == len(positions):
-            rows = chosen.height if positions else chosen.item()
-            return rows, [Column(name, rows) for name in untyped]
-        return chosen.drop(untyped) if untyped else chosen, [Column(name, chosen.height) for name in untyped]
+        # Polars exports these types in ways that Arrow's format does not allow.
+        portable = {pl.Null: pl.Float64, pl.Int128: pl.Int64}
+        return chosen.cast(portable) if positions else chosen.item(), []
 
     return frame.collect_schema().names(), fetch
 

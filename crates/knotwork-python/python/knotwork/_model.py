@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _native
-from ._inputs import Flavour, ReadOptions, as_list, flavour_of, is_dask, open_input
+from ._inputs import Flavour, ReadOptions, as_list, flavour_of, is_dask, open_if_given, open_input
 from ._outputs import Floats, Table, aligned_table, table
 from ._pictures import Figure, Page
 from ._report import Report
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 class Model:
     """A fitted model, from `fit` or `load`. It holds no data, and pickles.
 
-    A table comes back in the kind of the data that a method was given, or else of those that were fitted.
+    A table comes back in the kind of the data that a method was given, or else of those that were fitted. If
+    `fit` had an array of weights, give `score`, `check` and `drop1` the weights of their rows too.
     """
 
     def __init__(self, native: _native.Model, flavour: Flavour = "dict") -> None:
@@ -67,7 +69,7 @@ class Model:
         return Report(self._native.summary(), self._flavour)
 
     def coefficients(self) -> dict[str, float]:
-        """The coefficients by name, in the order of `vcov` and of `predict(type="design")`."""
+        """The coefficients by name, in the order of `vcov`. Those of a large random effect come from `effect`."""
         names, estimates, _ = self._native.vcov()
         return dict(zip(names, estimates, strict=True))
 
@@ -77,7 +79,7 @@ class Model:
 
     def posterior_draws(self, draws: int, *, seed: int = 1) -> Floats:
         """Draws of the coefficients, one in each row."""
-        return self._native.posterior_draws(draws, seed)
+        return self._native.posterior_draws(draws, seed).T
 
     def predict(
         self,
@@ -162,26 +164,36 @@ class Model:
             "points": points,
             "seed": seed,
         }
+        columns = self._native.effect(term, open_if_given(at, reading), options)
         if at is None:
-            return table(self._native.effect(term, None, options), self._flavour)
-        columns = self._native.effect(term, open_input(at, reading), options)
+            return table(columns, self._flavour)
         return aligned_table(columns, flavour_of(at), at, reading.get("where"))
 
-    def score(self, data: Any, *, by: str | None = None, level: float = 0.95, **reading: Unpack[ReadOptions]) -> Report:
+    def score(
+        self,
+        data: Any,
+        *,
+        by: str | None = None,
+        level: float = 0.95,
+        weights: ArrayLike | None = None,
+        **reading: Unpack[ReadOptions],
+    ) -> Report:
         """Deviance, error and the coverage of prediction intervals on any rows, in all and for each value of `by`."""
-        return Report(self._native.score(open_input(data, reading), by, level), flavour_of(data))
+        return Report(self._native.score(open_input(data, reading, weights), by, level), flavour_of(data))
 
-    def check(self, data: Any, *, order: str | None = None, **reading: Unpack[ReadOptions]) -> Report:
+    def check(
+        self, data: Any, *, order: str | None = None, weights: ArrayLike | None = None, **reading: Unpack[ReadOptions]
+    ) -> Report:
         """Checks basis sizes, concurvity, residuals, and autocorrelation in the order of a column or of the rows."""
-        return Report(self._native.check(open_input(data, reading), order), flavour_of(data))
+        return Report(self._native.check(open_input(data, reading, weights), order), flavour_of(data))
 
-    def drop1(self, data: Any, **reading: Unpack[ReadOptions]) -> Report:
+    def drop1(self, data: Any, *, weights: ArrayLike | None = None, **reading: Unpack[ReadOptions]) -> Report:
         """Refits the model to its data without each term in turn, and tests the loss."""
-        return Report(self._native.drop1(open_input(data, reading)), flavour_of(data))
+        return Report(self._native.drop1(open_input(data, reading, weights)), flavour_of(data))
 
     def plot(self, data: Any = None, **reading: Unpack[ReadOptions]) -> Figure:
         """Each term's effect; given data, with rugs and partial residuals."""
-        return Figure(self._native.plot(None if data is None else open_input(data, reading)))
+        return Figure(self._native.plot(open_if_given(data, reading)))
 
     def plot_diagnostics(self, data: Any, **reading: Unpack[ReadOptions]) -> Figure:
         """Pictures of the residuals."""
@@ -189,7 +201,7 @@ class Model:
 
     def report(self, data: Any = None, **reading: Unpack[ReadOptions]) -> Page:
         """One HTML page of the summary, the effects and, given data, the checks."""
-        return Page(self._native.report(None if data is None else open_input(data, reading)))
+        return Page(self._native.report(open_if_given(data, reading)))
 
     def export(self, to: Literal["pieces", "sql", "excel", "rust"]) -> str:
         """The model as polynomial pieces in JSON, an SQL expression, a spreadsheet formula or a Rust function."""
