@@ -35,8 +35,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     ]);
 
     if let Some(folder) = std::env::args_os().nth(1).map(PathBuf::from) {
-        std::fs::write(folder.join("piecewise-linear.svg"), lines.columns(2).to_svg())?;
-        std::fs::write(folder.join("piecewise-cubic.svg"), cubics.columns(2).to_svg())?;
+        for (name, figure) in [("piecewise-linear.svg", lines), ("piecewise-cubic.svg", cubics)] {
+            let caption = "Fits are blue, the true curve is orange, and the knots are dashed.";
+            std::fs::write(folder.join(name), figure.columns(2).caption(caption).to_svg())?;
+        }
     }
     Ok(())
 }

@@ -133,7 +133,7 @@ prepare <- function(request) {
     },
     "check" = function() list(k.check(model), concurvity(model), acf(resid(model), plot = FALSE)),
     "drop1" = function() drop_each(fit, model, data),
-    "compare" = function() list(AIC(model, model), anova(model, model)),
+    "compare" = function() list(AIC(model), AIC(model), anova(model, model)),
     "plot" = function() draw(model)
   )
 }

@@ -32,8 +32,10 @@ impl Bench {
     }
 
     pub fn wants(&self, suite: &str, name: &str) -> bool {
-        let filter = self.options.filter.as_deref().unwrap_or_default();
-        format!("{suite}/{name}").contains(filter)
+        match self.options.filter.as_deref().unwrap_or_default() {
+            filter @ ("headline" | "toolkit" | "wide" | "scale") => filter == suite,
+            filter => format!("{suite}/{name}").contains(filter),
+        }
     }
 
     /// The numbers of rows that were asked for, or else the suite's own.

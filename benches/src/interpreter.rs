@@ -90,6 +90,8 @@ impl Process {
         let mut command = Command::new(program);
         // OpenBLAS is fastest when left to choose its own kernels.
         command.arg(script).env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
+        // Errors come back as answers. The rest is thousands of warnings from OpenBLAS.
+        command.stderr(Stdio::null());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (requests, output) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
         let (sender, answers) = channel();
@@ -97,7 +99,9 @@ impl Process {
             BufReader::new(output).lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
         });
         let process = Self { child, requests, answers };
-        let engines = process.answer(LOADING)?.context("it did not start in time")?;
+        let engines = process.answer(LOADING).ok().flatten();
+        let engines =
+            engines.with_context(|| format!("run it on {} to see why", script.display()))?;
         Ok((process, engines.split('\t').map(str::to_owned).collect()))
     }
 

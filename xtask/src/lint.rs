@@ -20,7 +20,7 @@ pub fn run(workspace: &Workspace) -> Result<()> {
             .env("RUSTDOCFLAGS", "-D warnings"),
         python.command(shell, "ruff").arg("check"),
         python.command(shell, "ruff").args(["format", "--check"]),
-        python.command(shell, "mypy").arg("crates/knotwork-python/python"),
+        python.command(shell, "mypy"),
     ];
     let mut failures: Vec<_> =
         checks.iter().filter_map(|check| Some(check.run().err()?.to_string())).collect();

@@ -12,6 +12,8 @@ mod release;
 mod test;
 mod workspace;
 
+use std::process::ExitCode;
+
 use anyhow::Result;
 use clap::Parser;
 use xshell::cmd;
@@ -39,8 +41,13 @@ enum Chore {
     Installs(installs::Options),
 }
 
-fn main() -> Result<()> {
-    let chore = Chore::parse();
+fn main() -> ExitCode {
+    // Returning the error would print a backtrace, where the cause is a command's own output.
+    let outcome = run(Chore::parse()).inspect_err(|error| eprintln!("error: {error:#}"));
+    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run(chore: Chore) -> Result<()> {
     let workspace = Workspace::at(&std::env::current_dir()?)?;
     match chore {
         Chore::Test { parts } => test::run(&workspace, &parts),
