@@ -63,7 +63,7 @@ fn plain(values: &Bound<'_, PyAny>) -> Result<ArrayRef> {
     } else if let Ok(nulls) = values.extract::<usize>() {
         Arc::new(NullArray::new(nulls))
     } else {
-        let flags: PyReadonlyArray1<'_, bool> = values.extract().map_err(PyErr::from)?;
+        let flags: PyReadonlyArray1<'_, bool> = values.extract()?;
         Arc::new(BooleanArray::from(flags.as_array().to_vec()))
     })
 }
@@ -81,7 +81,7 @@ fn times(values: &Bound<'_, PyAny>, dtype: &str, zone: Option<String>) -> Result
         true => DataType::Timestamp(unit, zone.map(Into::into)),
         false => DataType::Duration(unit),
     };
-    let ticks: PyReadonlyArray1<'_, i64> = values.extract().map_err(PyErr::from)?;
+    let ticks: PyReadonlyArray1<'_, i64> = values.extract()?;
     let ticks: Int64Array =
         ticks.as_array().iter().map(|&t| (t != NOT_A_TIME).then_some(t)).collect();
     Ok(make_array(

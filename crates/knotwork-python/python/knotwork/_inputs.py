@@ -134,7 +134,7 @@ def _polars_reader(frame: Any) -> tuple[list[str], Fetch]:
         chosen = frame.select(pl.nth(positions) if positions else pl.len())
         chosen = chosen.collect() if isinstance(chosen, pl.LazyFrame) else chosen
         # Polars exports these types in ways that Arrow's format does not allow.
-        portable = {pl.Null: pl.Float64, pl.Int128: pl.Int64}
+        portable: dict[Any, Any] = {pl.Null: pl.Float64, pl.Int128: pl.Int64}
         return chosen.cast(portable) if positions else chosen.item(), []
 
     return frame.collect_schema().names(), fetch

@@ -24,9 +24,9 @@ def _array(kind: str, values: Floats, levels: list[str]) -> NDArray[Any]:
     if kind == "numbers":
         return values
     if kind == "dates":
-        return np.round(values * _MICROSECONDS_PER_DAY).astype("M8[us]")
+        return np.asarray(np.round(values * _MICROSECONDS_PER_DAY), dtype="M8[us]")
     if kind == "booleans" and not np.isnan(values).any():
-        return values == 1
+        return values.astype(np.bool_)
     choices = np.array([*(levels if kind == "text" else [False, True]), None], dtype=object)
     return np.asarray(choices[np.nan_to_num(values, nan=-1).astype(np.intp)])
 
