@@ -1,16 +1,17 @@
 //! Pictures of the residuals.
 
-use knotwork_core::{ResponseKind, Source};
+use knotwork_core::Source;
 use knotwork_inference::{Autocorrelation, CheckOptions, FittedRows, check};
 use knotwork_model::Model;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::drawing::Extent;
-use crate::sample::{self, MOST_DOTS, last_columns, quantile, sorted, thinned};
+use crate::sample::{self, MOST_DOTS, group_means, last_columns, quantile, sorted, thinned};
 use crate::{Colour, Figure, Panel, PlotError, Series};
 
 const RESIDUAL: &str = "Deviance residual";
 const OUTLIERS: usize = 10;
+const MOST_GROUPS: usize = 20;
 
 /// The residuals' distribution, their course along the fit and the rows, and their autocorrelation.
 ///
@@ -26,7 +27,7 @@ pub(crate) fn figure(
     autocorrelation: &Autocorrelation,
 ) -> Result<Figure, PlotError> {
     let table = rows.table()?;
-    let [row, response, fit, link, raw, deviance, _] = last_columns(&table);
+    let [row, response, fit, link, raw, deviance, pearson] = last_columns(&table);
     let against = |title: &str, (x_label, x): (&str, &[f64]), (y_label, y): (&str, &[f64])| {
         scatter(x, y).title(title).x_label(x_label).y_label(y_label)
     };
@@ -36,49 +37,41 @@ pub(crate) fn figure(
         let panel = against("Response against fit", ("Fitted value", fit), ("Response", response));
         panel.with(Series::curve([(low, low), (high, high)]).colour(Colour::Black).thin())
     };
-    let is_binary = response.iter().all(|&y| y == 0.0 || y == 1.0);
+    // Unlike deviance residuals, these have a mean of zero under any family.
+    let is_yes_or_no = sample::is_yes_or_no(model, &table);
+    let centred =
+        if is_yes_or_no { ("Response less fit", raw) } else { ("Pearson residual", pearson) };
+    let along_fit =
+        || against("Residuals against fit", ("Linear predictor", link), centred).with(zero());
+    let along_rows =
+        |residuals| against("Residuals in row order", ("Row", row), residuals).with(zero());
 
-    let (mut panels, residuals) = match model.family().response_kind() {
-        ResponseKind::Class => {
-            let panel =
-                histogram(fit).title("Probability of the true class").x_label("Fitted probability");
-            (vec![panel], (RESIDUAL, deviance))
-        }
-        // The deviance residuals of yes or no are neither normal nor centred on zero.
-        ResponseKind::Proportion if is_binary => {
-            let residuals = ("Response less fit", raw);
-            let along_fit = against("Residuals against fit", ("Linear predictor", link), residuals);
-            (vec![agreement(), along_fit.with(zero())], residuals)
-        }
-        _ => {
-            let residuals = (RESIDUAL, deviance);
-            let along_fit = against("Residuals against fit", ("Linear predictor", link), residuals);
-            let distribution =
-                histogram(deviance).title("Histogram of residuals").x_label(RESIDUAL);
-            (
-                vec![normal_quantiles(deviance), distribution, agreement(), along_fit.with(zero())],
-                residuals,
-            )
-        }
+    let mut panels = if model.classes().is_some() {
+        let own =
+            histogram(fit).title("Probability of the true class").x_label("Fitted probability");
+        vec![own, along_rows((RESIDUAL, deviance))]
+    } else if is_yes_or_no {
+        vec![agreement(), along_fit(), along_rows(centred)]
+    } else {
+        let distribution = histogram(deviance).title("Histogram of residuals").x_label(RESIDUAL);
+        vec![
+            normal_quantiles(deviance),
+            distribution,
+            agreement(),
+            along_fit(),
+            along_rows(centred),
+        ]
     };
-    panels.push(against("Residuals in row order", ("Row", row), residuals).with(zero()));
     panels.push(correlogram(autocorrelation));
-    let caption = "Red lines join the means of equal groups of rows. Dashed lines bound 95% of the \
-                   autocorrelations of independent residuals.";
+    let caption = "Red lines join the means of groups of neighbouring rows. Dashed lines bound \
+                   95% of the autocorrelations of independent residuals.";
     Ok(Figure::new(panels).caption(caption.to_owned() + &sample::thinning_note(rows, MOST_DOTS)))
 }
 
 /// Dots, and a line through the means of groups of neighbours, which shows a trend that dots hide.
 fn scatter(x: &[f64], y: &[f64]) -> Panel {
     let mut points: Vec<(f64, f64)> = x.iter().copied().zip(y.iter().copied()).collect();
-    points.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let groups = (points.len() / 25).clamp(1, 20);
-    let mean = |index: usize| {
-        let group = &points[index * points.len() / groups..(index + 1) * points.len() / groups];
-        let (x, y) = group.iter().fold((0.0, 0.0), |sum, point| (sum.0 + point.0, sum.1 + point.1));
-        (x / group.len() as f64, y / group.len() as f64)
-    };
-    let trend = Series::curve((0..groups).map(mean)).colour(Colour::Red);
+    let trend = Series::curve(group_means(points.clone(), MOST_GROUPS)).colour(Colour::Red);
 
     // Thinning spares the highest and lowest, which are what a reader looks for.
     points.sort_by(|a, b| a.1.total_cmp(&b.1));

@@ -67,6 +67,8 @@ impl Extent {
 pub(crate) enum Scale {
     #[default]
     Numbers,
+    /// Logarithms to base 10, labelled with the numbers themselves.
+    Logarithmic,
     /// Days since 1970.
     Dates,
     /// Names for 0, 1, 2 and so on.
@@ -77,6 +79,7 @@ impl Scale {
     fn ticks(&self, extent: Extent, spacing: f64, widest: i32) -> Vec<Tick> {
         match self {
             Self::Numbers => ticks::numbers(extent, spacing),
+            Self::Logarithmic => ticks::powers(extent, spacing),
             Self::Dates => {
                 ticks::dates(extent, spacing).unwrap_or_else(|| ticks::numbers(extent, spacing))
             }
@@ -109,7 +112,7 @@ impl Axis {
     /// An upright axis of some length, whose levels are at most `widest`.
     pub fn upright(scale: &Scale, extent: Extent, length: i32, widest: i32) -> Self {
         let reversed = matches!(scale, Scale::Levels(_));
-        let apart = if reversed { 11 * PIXEL } else { (length / 8).min(40 * PIXEL) };
+        let apart = if reversed { 9 * PIXEL } else { (length / 8).min(40 * PIXEL) };
         let spacing = extent.length() * f64::from(apart) / f64::from(length);
         Self { extent, ticks: scale.ticks(extent, spacing, widest), reversed }
     }

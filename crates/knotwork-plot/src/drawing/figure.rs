@@ -177,10 +177,8 @@ fn align(cells: &mut [Cell<'_>]) {
                 margins.top = margins.top.max(need.top);
                 margins.bottom = margins.bottom.max(need.bottom);
             }
-            // The names of levels are too wide to impose on other panels.
-            if other == index
-                || (neighbour.column == cells[index].column && neighbour.panel.levels().is_none())
-            {
+            let is_shared = neighbour.column == cells[index].column && need.left <= Margins::WIDE;
+            if other == index || is_shared {
                 margins.left = margins.left.max(need.left);
             }
         }

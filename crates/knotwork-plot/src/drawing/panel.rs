@@ -44,6 +44,16 @@ pub(super) struct Margins {
     pub bottom: i32,
 }
 
+impl Margins {
+    /// A left margin past this holds long names, and is too wide to impose on other panels.
+    pub const WIDE: i32 = 90 * PIXEL;
+
+    /// Where the title starts: over the axis, unless that would leave it little room.
+    fn title_left(self) -> i32 {
+        if self.left <= Self::WIDE { self.left } else { EDGE }
+    }
+}
+
 impl Panel {
     /// An empty panel.
     pub fn new() -> Self {
@@ -148,11 +158,6 @@ impl Panel {
         Lettering::NOTE.shorten(&self.note, room / 2)
     }
 
-    /// Where the title starts: over the axis, unless wide levels would leave it little room.
-    fn title_left(&self, left: i32) -> i32 {
-        if self.levels().is_some() { left.min(56 * PIXEL) } else { left }
-    }
-
     /// The margins that it needs, in a cell of some size of which `taken` is known to be margin.
     pub(super) fn margins(&self, (width, height): (i32, i32), taken: Margins) -> Margins {
         let (across, down) = (width - taken.left - RIGHT_EDGE, height - taken.top - taken.bottom);
@@ -160,7 +165,7 @@ impl Panel {
             0 => 0,
             lines => Lettering::LABEL.height(lines) + GAP,
         };
-        let title = self.title_lines(width - self.title_left(taken.left) - RIGHT_EDGE).len();
+        let title = self.title_lines(width - taken.title_left() - RIGHT_EDGE).len();
         let heading = Lettering::TITLE.height(title.max(usize::from(!self.note.is_empty())));
         Margins {
             left: EDGE
@@ -175,7 +180,7 @@ impl Panel {
     pub(super) fn draw(&self, area: &Area<'_>, margins: Margins) -> Drawn {
         let (width, height) = (area.dim_in_pixel().0 as i32, area.dim_in_pixel().1 as i32);
         let Margins { left, top, bottom } = margins;
-        let title_left = self.title_left(left);
+        let title_left = margins.title_left();
         let legend = Legend::new(&self.series, width - title_left - RIGHT_EDGE);
         legend.draw(area, (title_left, top))?;
         self.draw_heading(area, title_left..width - RIGHT_EDGE, top - GAP)?;

@@ -4,7 +4,7 @@ use png::{ColorType, Compression, Encoder, EncodingError, PixelDimensions, Unit}
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree};
 
-use super::text::FONT;
+use super::text::font;
 use crate::PlotError;
 
 /// At four bytes each, these take 256 MB.
@@ -21,7 +21,8 @@ pub(super) fn zoom(width: u32, height: u32) -> Result<u32, PlotError> {
 pub(super) fn png(svg: &str, zoom: u32) -> Result<Vec<u8>, PlotError> {
     let failed = |problem: &dyn std::fmt::Display| PlotError::Raster(problem.to_string());
     let mut options = Options::default();
-    options.fontdb_mut().load_font_data(FONT.to_vec());
+    options.fontdb_mut().load_font_data(font().to_vec());
+    options.fontdb_mut().set_sans_serif_family("DejaVu Sans");
     let tree = Tree::from_str(svg, &options).map_err(|error| failed(&error))?;
     let size = tree.size().to_int_size();
     let pixmap = Pixmap::new(size.width() * zoom, size.height() * zoom);

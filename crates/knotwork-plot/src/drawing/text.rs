@@ -9,17 +9,20 @@ use ttf_parser::Face;
 use super::colour::{FAINT_INK, INK};
 use super::{Area, Drawn};
 
-/// Noto Sans, © Google, under the Apache License 2.0. It measures all text and draws it in a PNG.
-pub(super) const FONT: &[u8] = ttf_noto_sans::REGULAR;
+/// DejaVu Sans Condensed, © 2003 Bitstream, Inc., under the Bitstream Vera licence. It measures all
+/// text and draws it in a PNG. It has the signs of science, such as ₂ and ≤.
+pub(super) fn font() -> &'static [u8] {
+    dejavu::sans_condensed::regular()
+}
 
-/// An SVG's viewer picks from these. The fallbacks are no wider than the first, so labels still fit.
-const FAMILIES: &str = "Noto Sans,Helvetica,Arial,sans-serif";
+/// An SVG's viewer picks from these, which are about as wide as the font that fitted the labels.
+const FAMILIES: &str = "Helvetica,Arial,sans-serif";
 
 /// No label has room for more characters than this, so fitting never looks at more.
 const MOST_CHARACTERS: usize = 400;
 
 static FACE: LazyLock<Face<'static>> =
-    LazyLock::new(|| Face::parse(FONT, 0).expect("the embedded font is well formed"));
+    LazyLock::new(|| Face::parse(font(), 0).expect("the embedded font is well formed"));
 
 /// Text with escapes such as `\n` for the characters that XML forbids, that have no shape, or that
 /// would reorder the text around them.
@@ -149,6 +152,6 @@ mod tests {
 
     #[test]
     fn the_font_has_the_signs_that_plots_use() {
-        assert!("−…×–βλ²é".chars().all(|sign| FACE.glyph_index(sign).is_some()));
+        assert!("−…×⁻–βλ²₂≤µéЖ".chars().all(|sign| FACE.glyph_index(sign).is_some()));
     }
 }

@@ -44,6 +44,26 @@ pub(super) fn numbers(extent: Extent, spacing: f64) -> Vec<Tick> {
     multiples(step, extent).map(|at| Tick { at, label: label(at).replace('-', "−") }).collect()
 }
 
+/// Round numbers whose logarithms are at least `spacing` apart, placed at those logarithms.
+pub(super) fn powers(extent: Extent, spacing: f64) -> Vec<Tick> {
+    let digits: &[f64] = match spacing {
+        ..0.3 => &[1.0, 2.0, 5.0],
+        ..0.47 => &[1.0, 3.0],
+        _ => &[1.0],
+    };
+    let is_plain = -5.0 < extent.low && extent.high < 7.0;
+    let tick = |digit: f64, power: f64| {
+        let label = match is_plain {
+            true => format!("{:.*}", (-power).max(0.0) as usize, digit * 10f64.powf(power)),
+            false => format!("{digit}e{power}").replace('-', "−"),
+        };
+        Tick { at: power + digit.log10(), label }
+    };
+    let decades = multiples(spacing.ceil(), Extent { low: extent.low.floor(), ..extent });
+    let ticks = decades.flat_map(|power| digits.iter().map(move |&digit| tick(digit, power)));
+    ticks.filter(|tick| extent.contains(tick.at)).collect()
+}
+
 /// Round dates at least `spacing` days apart, unless the extent is beyond the calendar.
 pub(super) fn dates(extent: Extent, spacing: f64) -> Option<Vec<Tick>> {
     const SECONDS: [f64; 14] =
@@ -109,6 +129,14 @@ mod tests {
         assert_eq!(at(1000.005, 1000.025, 0.009), "1000.01|1000.02");
         assert_eq!(at(0.0, 1.6e9, 4e8), "0|0.5e9|1.0e9|1.5e9");
         assert_eq!(at(-3e-7, 3e-7, 1.5e-7), "−2e−7|0|2e−7");
+    }
+
+    #[test]
+    fn logarithms_are_labelled_with_their_numbers() {
+        let at = |low, high, spacing| labels(powers(Extent { low, high }, spacing));
+        assert_eq!(at(-0.8, 0.8, 0.2), "0.2|0.5|1|2|5");
+        assert_eq!(at(0.0, 2.0, 0.4), "1|3|10|30|100");
+        assert_eq!(at(-3.0, 9.0, 3.5), "1e0|1e4|1e8");
     }
 
     #[test]

@@ -1,21 +1,22 @@
 //! Terms with one input of numbers or dates: a curve, or one for each level or class.
 
+use super::input::Input;
 use super::lattice::Estimate;
 use super::{Picture, Subject, reach};
 use crate::drawing::{Extent, Scale};
 use crate::html::count;
-use crate::sample::{last_columns, quantile, sorted, spread, thinned};
+use crate::sample::spread;
 use crate::{Colour, Panel, PlotError, Series};
 
 /// Past this many, bands would hide each other.
-const MOST_BANDS: usize = 4;
+pub(super) const MOST_BANDS: usize = 4;
 const MOST_CURVES: usize = 100;
 
 /// A curve, and its name if it has others beside it.
 type Curve<'e> = (String, &'e [Estimate]);
 
-pub(super) fn picture(subject: &Subject<'_>, along: usize) -> Result<Picture, PlotError> {
-    let (lattice, input) = (&subject.lattice, &subject.lattice.inputs[along]);
+pub(super) fn picture(subject: &Subject<'_>, input: &Input) -> Result<Picture, PlotError> {
+    let lattice = &subject.lattice;
     let all_cells = lattice.cells();
     let cells: Vec<usize> =
         spread(all_cells.len(), MOST_CURVES).map(|index| all_cells[index]).collect();
@@ -34,38 +35,36 @@ pub(super) fn picture(subject: &Subject<'_>, along: usize) -> Result<Picture, Pl
         }
     };
 
-    let data = subject.rows.as_ref().map(|rows| {
-        let [partial] = last_columns(rows);
-        (rows.columns()[along].numbers().unwrap_or_default(), partial)
-    });
-    let has_bands = groups[0].1.len() <= MOST_BANDS;
+    let in_each = groups[0].1.len();
+    let rug = subject.rows.as_ref().map(|rows| input.places_in(rows));
+    let rows = subject.rows.as_ref().zip(subject.dots).filter(|(_, dots)| dots.suit(in_each));
+    let dots = rows.and_then(|(rows, dots)| dots.along(input, rows));
     let estimates = classes.iter().flatten();
-    let mut heights =
-        if has_bands { reach(estimates) } else { Extent::of(estimates.map(|e| e.fit)) };
-    if let Some((_, partial)) = data {
-        heights = heights.union(bulk(partial, subject.model.family().is_least_squares()));
-    }
+    let own =
+        if in_each <= MOST_BANDS { reach(estimates) } else { Extent::of(estimates.map(|e| e.fit)) };
+    let heights = Some(dots.as_ref().map_or(own, |(_, bulk)| own.union(*bulk)));
 
-    let span = Extent::of(input.numbers().iter().copied());
+    let places = input.places();
+    let span = Extent::of(places.iter().copied());
     let panel = |(class, curves): (Option<String>, Vec<Curve<'_>>)| {
         let some = || format!("{} of {} curves", cells.len(), count(all_cells.len()));
         let mut panel = subject
             .panel(class.into_iter().chain((cells.len() < all_cells.len()).then(some)))
-            .scales(input.scale(), Scale::Numbers)
+            .scales(input.scale.clone(), Scale::Numbers)
             .x_label(&input.name)
             .y_label(subject.effect_label())
             .x_range(span.low..=span.high)
             .with(Series::horizontal(0.0));
-        if let Some((x, partial)) = data {
-            let dots = x.iter().copied().zip(partial.iter().copied());
-            panel.extend([
-                Series::points(thinned(dots, subject.most_dots)),
-                Series::rug(x.iter().copied()),
-            ]);
-        }
-        with_curves(panel, input.numbers(), &curves)
+        panel.extend(
+            dots.clone().map(|(series, _)| series).into_iter().chain(rug.clone().map(Series::rug)),
+        );
+        with_curves(panel, &places, &curves)
     };
-    Ok(Picture { panels: groups.into_iter().map(panel).collect(), heights: Some(heights) })
+    Ok(Picture {
+        panels: groups.into_iter().map(panel).collect(),
+        heights,
+        has_dots: dots.is_some(),
+    })
 }
 
 fn with_curves(mut panel: Panel, x: &[f64], curves: &[Curve<'_>]) -> Panel {
@@ -85,13 +84,4 @@ fn with_curves(mut panel: Panel, x: &[f64], curves: &[Curve<'_>]) -> Panel {
         }
     }));
     panel
-}
-
-/// The extent of the partial residuals inside Tukey's fences. Working residuals, as of a rare event,
-/// have long tails that would flatten the curve, so they get the inner fences.
-fn bulk(partial: &[f64], are_ordinary: bool) -> Extent {
-    let values = sorted(partial.iter().copied());
-    let (lower, upper) = (quantile(&values, 0.25), quantile(&values, 0.75));
-    let beyond = (upper - lower) * if are_ordinary { 3.0 } else { 1.5 };
-    Extent::of(values.into_iter().filter(|value| (lower - beyond..=upper + beyond).contains(value)))
 }

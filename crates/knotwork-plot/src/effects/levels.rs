@@ -29,7 +29,7 @@ pub(super) fn picture(subject: &Subject<'_>) -> Result<Picture, PlotError> {
             ranked(panel, estimates).y_label(subject.effect_label()).y_range(range.clone())
         }
     };
-    Ok(Picture { panels: classes.into_iter().enumerate().map(panel).collect(), heights: None })
+    Ok(Picture::of(classes.into_iter().enumerate().map(panel).collect()))
 }
 
 /// Levels down the side, where long names can be read.

@@ -1,24 +1,23 @@
 //! A panel for each term.
 
 mod curves;
+mod dots;
+mod input;
 mod lattice;
 mod levels;
 mod surfaces;
 
 use knotwork_core::{Source, Table};
 use knotwork_inference::FittedRows;
-use knotwork_model::Model;
 use knotwork_model::anatomy::{Term, TermKind};
+use knotwork_model::{Model, Note};
 
 use crate::drawing::Extent;
 use crate::html::decimal;
-use crate::sample::{self, MOST_DOTS, quantile, sorted};
+use crate::sample::{self, quantile, sorted};
 use crate::{Figure, Panel, PlotError};
+use dots::Dots;
 use lattice::{Estimate, Lattice};
-
-/// The dots of all the panels together, which keep an SVG to a few megabytes.
-const DOTS_IN_FIGURE: usize = 16_000;
-const FEWEST_DOTS: usize = 300;
 
 /// No curve's axis spans less than this share of the widest effect's, or a term that was shrunk to
 /// nothing would be magnified until it looked real.
@@ -38,7 +37,7 @@ struct Subject<'m> {
     lattice: Lattice<'m>,
     /// For some of the data, the lattice's inputs and then the partial residual.
     rows: Option<Table<'static>>,
-    most_dots: usize,
+    dots: Option<Dots>,
 }
 
 /// A term's panels.
@@ -46,20 +45,29 @@ struct Picture {
     panels: Vec<Panel>,
     /// What their vertical axes must span, if they hold curves.
     heights: Option<Extent>,
+    has_dots: bool,
+}
+
+impl Picture {
+    fn of(panels: Vec<Panel>) -> Self {
+        Self { panels, heights: None, has_dots: false }
+    }
 }
 
 pub(crate) fn figure(model: &Model, rows: Option<&FittedRows<'_>>) -> Result<Figure, PlotError> {
     let terms: Vec<&Term> =
         model.terms().iter().filter(|term| term.kind != TermKind::Intercept).collect();
-    let share = DOTS_IN_FIGURE.checked_div(terms.len()).ok_or(PlotError::NoTerms)?;
-    let most_dots = share.clamp(FEWEST_DOTS, MOST_DOTS);
+    if terms.is_empty() {
+        return Err(PlotError::NoTerms);
+    }
+    let dots = rows.map(|rows| Dots::new(model, rows)).transpose()?;
     let picture = |term| -> Result<Picture, PlotError> {
         let Some(lattice) = Lattice::new(model, term)? else {
             let panel = Panel::new().title(&term.label).note("too many levels to draw");
-            return Ok(Picture { panels: vec![panel], heights: None });
+            return Ok(Picture::of(vec![panel]));
         };
         let rows = rows.map(|rows| rows.partial_residuals(&term.label)).transpose()?;
-        let subject = Subject { model, term, lattice, rows, most_dots };
+        let subject = Subject { model, term, lattice, rows, dots };
         match *subject.lattice.continuous() {
             [] => levels::picture(&subject),
             [x] => curves::picture(&subject, x),
@@ -68,6 +76,10 @@ pub(crate) fn figure(model: &Model, rows: Option<&FittedRows<'_>>) -> Result<Fig
     };
     let pictures = terms.iter().copied().map(picture).collect::<Result<Vec<_>, _>>()?;
 
+    let mut caption = caption(model);
+    if let Some((rows, dots)) = rows.zip(dots).filter(|_| pictures.iter().any(|p| p.has_dots)) {
+        caption += &dots.caption(rows);
+    }
     let heights = shared_heights(&terms, &pictures);
     let panels = pictures.into_iter().zip(heights).flat_map(|(picture, heights)| {
         picture.panels.into_iter().map(move |panel| match heights {
@@ -75,7 +87,7 @@ pub(crate) fn figure(model: &Model, rows: Option<&FittedRows<'_>>) -> Result<Fig
             None => panel,
         })
     });
-    Ok(Figure::new(panels).caption(caption(model, rows, most_dots)))
+    Ok(Figure::new(panels).caption(caption))
 }
 
 /// The vertical extent of each term's curves. The levels of a `by` factor share one.
@@ -99,7 +111,7 @@ fn shared_heights(terms: &[&Term], pictures: &[Picture]) -> Vec<Option<Extent>> 
     shared.collect()
 }
 
-fn caption(model: &Model, rows: Option<&FittedRows<'_>>, most_dots: usize) -> String {
+fn caption(model: &Model) -> String {
     let frame = &model.record().frame;
     let response = frame.response.map(|index| frame.variables[index].name()).unwrap_or_default();
     let scale = match model.family().link().name() {
@@ -109,12 +121,7 @@ fn caption(model: &Model, rows: Option<&FittedRows<'_>>, most_dots: usize) -> St
         "identity" => String::new(),
         link => format!(", on the {link} scale"),
     };
-    let mut caption = format!("Effects on {response}{scale}, with 95% intervals.");
-    if let Some(rows) = rows.filter(|_| model.classes().is_none()) {
-        caption += " Grey dots are partial residuals; hollow ones lie beyond the axis.";
-        caption += &sample::thinning_note(rows, most_dots);
-    }
-    caption
+    format!("Effects on {response}{scale}. Bands and bars are 95% intervals.")
 }
 
 impl Subject<'_> {
@@ -122,7 +129,9 @@ impl Subject<'_> {
     fn panel(&self, qualifiers: impl IntoIterator<Item = String>) -> Panel {
         let title: Vec<String> = [self.term.label.clone()].into_iter().chain(qualifiers).collect();
         let edf = self.term.smooth().map(|_| format!("edf {}", decimal(self.term.edf, 1)));
-        Panel::new().title(title.join(", ")).note(edf.unwrap_or_default())
+        let is_separated = |note: &Note| matches!(note, Note::Separation(terms) if terms.contains(&self.term.label));
+        let warning = self.model.notes().iter().any(is_separated).then(|| "separation".to_owned());
+        Panel::new().title(title.join(", ")).note(warning.or(edf).unwrap_or_default())
     }
 
     /// The words that single out a class of a multinomial model.

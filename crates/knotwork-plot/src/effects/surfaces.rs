@@ -2,7 +2,8 @@
 
 use knotwork_core::Table;
 
-use super::lattice::{Input, Lattice};
+use super::input::Input;
+use super::lattice::Lattice;
 use super::{Picture, Subject};
 use crate::PlotError;
 use crate::drawing::{Extent, HeatMap};
@@ -19,29 +20,27 @@ const MOST_CELLS: usize = 12;
 /// A plane through a lattice.
 struct Plane<'l> {
     lattice: &'l Lattice<'l>,
-    /// The positions of the inputs that vary.
-    free: [usize; 2],
+    /// The inputs that vary.
+    axes: [&'l Input; 2],
     /// Its first row, which gives the values of the other inputs.
     origin: usize,
 }
 
-pub(super) fn picture(subject: &Subject<'_>, free: [usize; 2]) -> Result<Picture, PlotError> {
+pub(super) fn picture(subject: &Subject<'_>, [x, y]: [&Input; 2]) -> Result<Picture, PlotError> {
     let lattice = &subject.lattice;
-    let [x, y] = free.map(|position| &lattice.inputs[position]);
     let cells = lattice.cells();
     let some = (cells.len() > MOST_CELLS).then(|| format!("one of {}", count(cells.len())));
 
     let mut surfaces = Vec::new();
     for origin in origins(lattice, &cells) {
-        let plane = Plane { lattice, free, origin };
+        let plane = Plane { lattice, axes: [x, y], origin };
         let near = subject.rows.as_ref().map(|rows| plane.near(rows));
         for (class, estimates) in lattice.evaluate(plane.rows())?.into_iter().enumerate() {
             let is_shown = |point: usize| near.as_ref().is_none_or(|near| near[point]);
             let value =
                 |point: usize| if is_shown(point) { estimates[point].fit } else { f64::NAN };
-            let fixed = plane
-                .fixed()
-                .map(|(_, input)| format!("{} = {}", input.name, input.text_in(origin)));
+            let fixed =
+                plane.fixed().map(|input| format!("{} = {}", input.name, input.text_in(origin)));
             let panel =
                 subject.panel(subject.class(class).into_iter().chain(fixed).chain(some.clone()));
             surfaces.push((panel, (0..estimates.len()).map(value).collect::<Vec<_>>()));
@@ -50,18 +49,22 @@ pub(super) fn picture(subject: &Subject<'_>, free: [usize; 2]) -> Result<Picture
 
     let shades = Extent::of(surfaces.iter().flat_map(|(_, values)| values).copied());
     let panels = surfaces.into_iter().map(|(panel, values)| {
-        let map = HeatMap { x: x.numbers().to_vec(), y: y.numbers().to_vec(), values, shades };
-        panel.scales(x.scale(), y.scale()).x_label(&x.name).y_label(&y.name).heat_map(map)
+        let map = HeatMap { x: x.places(), y: y.places(), values, shades };
+        panel
+            .scales(x.scale.clone(), y.scale.clone())
+            .x_label(&x.name)
+            .y_label(&y.name)
+            .heat_map(map)
     });
-    Ok(Picture { panels: panels.collect(), heights: None })
+    Ok(Picture::of(panels.collect()))
 }
 
 /// The first row of each plane to draw. Inputs after the third stay at their middles.
 fn origins(lattice: &Lattice<'_>, cells: &[usize]) -> Vec<usize> {
     let mut origins: Vec<usize> =
         spread(cells.len(), MOST_CELLS).map(|index| cells[index]).collect();
-    for (order, position) in lattice.continuous().into_iter().enumerate().skip(2) {
-        let (input, slabs) = (&lattice.inputs[position], if order == 2 { SLABS } else { 1 });
+    for (order, input) in lattice.continuous().into_iter().enumerate().skip(2) {
+        let slabs = if order == 2 { SLABS } else { 1 };
         let middle = |slab: usize| (2 * slab + 1) * input.size() / (2 * slabs) * input.stride;
         origins = origins
             .iter()
@@ -72,18 +75,16 @@ fn origins(lattice: &Lattice<'_>, cells: &[usize]) -> Vec<usize> {
 }
 
 impl Plane<'_> {
-    fn axes(&self) -> [&Input; 2] {
-        self.free.map(|position| &self.lattice.inputs[position])
-    }
-
-    /// The other inputs, with their positions.
-    fn fixed(&self) -> impl Iterator<Item = (usize, &Input)> {
-        self.lattice.inputs.iter().enumerate().filter(|(position, _)| !self.free.contains(position))
+    /// The other inputs.
+    fn fixed(&self) -> impl Iterator<Item = &Input> {
+        let is_fixed =
+            |input: &&Input| self.axes.iter().all(|axis| axis.position != input.position);
+        self.lattice.inputs.iter().filter(is_fixed)
     }
 
     /// Its rows of the lattice, with the first axis running fastest.
     fn rows(&self) -> Vec<usize> {
-        let [x, y] = self.axes();
+        let [x, y] = self.axes;
         let line = |up: usize| {
             (0..x.size()).map(move |across| self.origin + across * x.stride + up * y.stride)
         };
@@ -92,23 +93,18 @@ impl Plane<'_> {
 
     /// Whether each of its points is near a row of data with its levels and in its slab.
     fn near(&self, data: &Table<'_>) -> Vec<bool> {
-        let side = self.axes()[0].size();
-        let index = |position: usize, row| {
-            self.lattice.inputs[position].nearest(&data.columns()[position], row)
-        };
-        let belongs = |&row: &usize| {
-            self.fixed().all(|(position, input)| {
-                let leeway = if input.is_discrete() { 0 } else { input.size().div_ceil(2 * SLABS) };
-                index(position, row).abs_diff(input.index_in(self.origin)) <= leeway
-            })
-        };
-        let mut occupied: Vec<[usize; 2]> = (0..data.rows())
-            .filter(belongs)
-            .map(|row| self.free.map(|position| index(position, row)))
-            .collect();
+        let mut rows: Vec<usize> = (0..data.rows()).collect();
+        for input in self.fixed() {
+            let leeway = if input.is_discrete() { 0 } else { input.size().div_ceil(2 * SLABS) };
+            let (nearest, own) = (input.nearest_in(data), input.index_in(self.origin));
+            rows.retain(|&row| nearest[row].abs_diff(own) <= leeway);
+        }
+        let [across, up] = self.axes.map(|axis| axis.nearest_in(data));
+        let mut occupied: Vec<_> = rows.into_iter().map(|row| [across[row], up[row]]).collect();
         occupied.sort_unstable();
         occupied.dedup();
 
+        let side = self.axes[0].size();
         let radius = TOO_FAR * (side - 1) as f64;
         let around = |centre: usize| {
             centre.saturating_sub(radius as usize)..side.min(centre + radius as usize + 1)

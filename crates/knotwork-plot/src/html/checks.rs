@@ -11,7 +11,7 @@ pub(super) fn verdicts(check: &Check) -> String {
     let overlaps: Vec<&Verdict> = check.concurvity.iter().map(|overlap| &overlap.verdict).collect();
     let (residuals, serial) = (&check.residuals.verdict, &check.autocorrelation.verdict);
     let groups = [
-        (bases, "Every smooth's basis looks large enough."),
+        (bases, "No smooth misses a pattern in the residuals."),
         (overlaps, "The smooths can be told apart from the other terms."),
         (vec![residuals], residuals.advice.as_str()),
         (vec![serial], serial.advice.as_str()),

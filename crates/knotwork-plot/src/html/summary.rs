@@ -4,7 +4,7 @@ use knotwork_inference::Summary;
 use knotwork_model::Model;
 
 use super::elements::{element, facts, notes, table};
-use super::numbers::{count, decimal, estimate, p_value};
+use super::numbers::{as_precise_as, count, decimal, estimate, p_value};
 
 /// The summary as a fragment of HTML, for a notebook or another page. Its styles reach nothing
 /// outside it, and it takes the colours of its surroundings.
@@ -51,7 +51,7 @@ fn overview(summary: &Summary) -> String {
 fn tables(summary: &Summary) -> String {
     let (single, joint) = if summary.scale_estimated { ("t", "F") } else { ("z", "χ²") };
     let coefficients = summary.coefficients.iter().map(|row| {
-        let (value, se) = (estimate(row.estimate), estimate(row.se));
+        let (value, se) = (as_precise_as(row.estimate, row.se), estimate(row.se));
         [row.name.clone(), value, se, decimal(row.statistic, 2), p_value(row.p_value)]
     });
     let terms = summary.terms.iter().map(|row| {

@@ -42,6 +42,19 @@ fn a_smooth_shows_the_true_curve_among_the_centred_responses() {
 }
 
 #[test]
+fn yes_or_no_is_shown_as_group_means_around_the_true_log_odds() {
+    let data = wave(4000);
+    let family = knotwork_family::by_name("binomial", None).unwrap();
+    let gam = Gam::formula("I(z < 1 / (1 + exp(2 - 4 * x))) ~ x").unwrap().shared_family(family);
+    let svg = effects(&gam.fit(&data).unwrap(), Some(&data)).unwrap().to_svg();
+    let svg = Document::parse(&svg).unwrap();
+    let dots = Axes::read(&svg).dots(&svg);
+    assert_eq!(dots.len(), 40);
+    // The mean of 100 working residuals has a standard error of 0.2 to 0.3.
+    assert!(dots.iter().all(|(x, mean)| (mean - (4.0 * x - 2.0)).abs() < 1.0));
+}
+
+#[test]
 fn many_rows_are_thinned_and_the_caption_says_so() {
     let data = wave(25_000);
     let svg = effects(&fit("y ~ x", &data), Some(&data)).unwrap().to_svg();
@@ -76,7 +89,10 @@ fn every_kind_of_term_gets_its_panels() {
     let days = numbers(&data, "w").iter().map(|w| (3650.0 * w).round()).collect();
     let ids: Vec<String> = (0..240).map(|row| format!("id{}", row / 12)).collect();
     let data = data.with("day", Column::Dates(days)).unwrap().with("id", ids).unwrap();
-    let cases: [(&str, &[&str]); 7] = [
+    let sizes: Vec<f64> = numbers(&data, "x").iter().map(|x| 10f64.powf(5.0 * x - 1.0)).collect();
+    let data = data.with("size", sizes).unwrap();
+    let cases: [(&str, &[&str]); 8] = [
+        ("log(size)", &["size", "1", "10", "100", "1000"]),
         ("g * x", &["g", "g:x", "a", "b", "c"]),
         ("g + s(x, by=g, k=4)", &["s(x):ga", "s(x):gb", "s(x):gc"]),
         ("s(x, by=z, k=4)", &["Effect per unit of z"]),
