@@ -19,3 +19,7 @@ pub const MAX_INPUTS: usize = 8;
 pub const MAX_DISTINCT_VALUES: usize = 1 << 16;
 /// A thin plate basis is built on at most this many distinct points.
 pub const MAX_THIN_PLATE_POINTS: usize = 2_000;
+/// The largest size of a value in the data or in a term's arguments, so that squares stay finite.
+pub const MAX_MAGNITUDE: f64 = 1e100;
+/// The least size of a variable's largest value, unless all are zero, so that squares do not vanish.
+pub const MIN_MAGNITUDE: f64 = 1e-80;

@@ -9,6 +9,7 @@ use knotwork_model::anatomy::{Domain, Frame, NamedFamily, Variable};
 
 use crate::engine::{Engine, Numbers, Profile, Setting, Survey, Surveying, Task};
 use crate::error::{InTerm, Result};
+use crate::limits::{MAX_MAGNITUDE, MIN_MAGNITUDE};
 use crate::spec::{ExpansionKind, MarginSpec, Spec};
 use crate::{Gam, GamError, SmoothBasis};
 
@@ -51,6 +52,17 @@ fn is_factor(expression: &Expr, role: Role, fields: &[Field]) -> Result<bool> {
         (Role::Factor, _) | (Role::Natural, Kind::Label | Kind::Boolean) => true,
         _ => false,
     })
+}
+
+fn check_magnitude(name: &str, largest: f64) -> Result<()> {
+    let problem = if largest > MAX_MAGNITUDE {
+        format!("has values past the limit of {MAX_MAGNITUDE:e}")
+    } else if largest > 0.0 && largest < MIN_MAGNITUDE {
+        format!("has only values smaller than the limit of {MIN_MAGNITUDE:e}")
+    } else {
+        return Ok(());
+    };
+    Err(GamError::term(name, format!("{problem}; rescale it")))
 }
 
 /// The last variable with an expression, so that a term's comes before the response's.
@@ -186,12 +198,7 @@ impl<'a> Data<'a> {
         self.numbers.push(match (profile, &mut variable.domain) {
             (Profile::Numbers(numbers), Domain::Numbers { low, high, .. }) => {
                 (*low, *high) = numbers.range();
-                if low.abs().max(high.abs()) > 1e100 {
-                    return Err(GamError::term(
-                        &name,
-                        "has values past the limit of 1e100; rescale it",
-                    ));
-                }
+                check_magnitude(&name, low.abs().max(high.abs()))?;
                 Some(numbers)
             }
             (Profile::Levels(found), Domain::Levels(levels)) => {

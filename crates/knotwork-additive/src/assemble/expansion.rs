@@ -285,6 +285,7 @@ fn inner_knots(
     let quantiles = drafting.data.row_quantiles(variable, (low, high), count)?;
     let all = [low].into_iter().chain(quantiles.iter().copied()).chain([high]);
     if quantiles.len() == count
+        && count + 2 <= drafting.data.rows.max(2)
         && all.is_sorted_by(|a, b| b - a > 1e-9 * (high - low).min(a.abs() + b.abs()))
     {
         return Ok(quantiles);

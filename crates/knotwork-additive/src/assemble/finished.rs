@@ -75,6 +75,9 @@ impl Finished {
             (None, _) if given.len() == count => {
                 given.iter().copied().map(Smoothness::Fixed).collect()
             }
+            _ if count == 1 => {
+                return Err(GamError::term(&spec.label, "has one penalty, so give one lambda"));
+            }
             _ => {
                 return Err(GamError::term(
                     &spec.label,

@@ -2,9 +2,10 @@
 
 use knotwork_model::anatomy::MAX_DENSE_COLUMNS;
 
+use super::combine::check_random;
 use super::{Assembly, Data};
 use crate::error::Result;
-use crate::limits::{MAX_BORDER, MAX_COEFFICIENTS};
+use crate::limits::{MAX_BORDER, MAX_COEFFICIENTS, MAX_LEVELS};
 use crate::spec::{Product, SmoothSpec, Spec};
 use crate::{GamError, SmoothBasis};
 
@@ -80,6 +81,33 @@ fn too_large(what: String) -> GamError {
     )
 }
 
+/// Refuses what the given `k` alone put past a limit, since large bases are slow to build.
+pub(super) fn check_given_sizes(spec: &Spec, data: &Data<'_>, sparse: &[bool]) -> Result<()> {
+    let mut least = 0;
+    for (smooth, &sparse) in spec.smooths.iter().zip(sparse) {
+        if sparse {
+            check_random(smooth, random_size(smooth, data))?;
+        } else if smooth.product != Product::Random {
+            // A cycle and centring may each take a function from a margin.
+            let given = smooth.margins.iter().filter_map(|margin| margin.k);
+            let own: usize = given.map(|k| k.saturating_sub(2)).product();
+            let by = smooth.by.as_ref().and_then(|by| data.levels(data.variable(by)));
+            let copies = by.map_or(1, <[_]>::len).min(MAX_LEVELS);
+            least += own.saturating_sub(smooth.constraints.len()) * copies;
+        }
+    }
+    check_coefficients(least * data.family().predictors())
+}
+
+fn check_coefficients(least: usize) -> Result<()> {
+    if least <= MAX_COEFFICIENTS {
+        return Ok(());
+    }
+    Err(too_large(format!(
+        "has {least} coefficients or more, past the limit of {MAX_COEFFICIENTS}"
+    )))
+}
+
 /// Checks the numbers of local columns of the dense blocks.
 pub(super) fn check_columns(columns: impl IntoIterator<Item = usize>) -> Result<()> {
     match columns.into_iter().fold(1, usize::saturating_add) {
@@ -93,12 +121,7 @@ pub(super) fn check_columns(columns: impl IntoIterator<Item = usize>) -> Result<
 
 pub(super) fn check_size(assembly: &Assembly, predictors: usize) -> Result<()> {
     let (dense, all) = assembly.sizes();
-    if dense * predictors > MAX_COEFFICIENTS {
-        return Err(too_large(format!(
-            "has {} coefficients, past the limit of {MAX_COEFFICIENTS}",
-            dense * predictors
-        )));
-    }
+    check_coefficients(dense * predictors)?;
     let columns: usize =
         assembly.blocks.iter().filter(|b| !b.sparse).map(|block| block.dimension()).sum();
     if columns * (all - dense) > MAX_BORDER {

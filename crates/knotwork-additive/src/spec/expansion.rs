@@ -102,6 +102,11 @@ fn kind<'a>(
         _ => return Ok(None),
     };
     let arguments = call.bind(positional, &COMMON)?;
+    let second = call.arguments.get(1).filter(|second| second.name.is_none() && custom.is_none());
+    if let Some(second) = second.filter(|second| !second.value.columns().is_empty()) {
+        let message = format!("`{}` takes one input; for several, use `:` or te()", call.name);
+        return Err(mistake(&second.value, message));
+    }
     let whole = |name: &str, default: usize, least: usize, limit: usize| {
         arguments.get(name).map_or(Ok(default), |value| size(finite(value)?, value, least, limit))
     };

@@ -14,6 +14,7 @@ use nalgebra::DMatrix;
 
 use crate::Gam;
 use crate::error::Result;
+use crate::limits::MAX_COEFFICIENTS;
 pub(crate) use expansion::{ExpansionKind, ExpansionSpec, InnerKnots};
 pub use options::{Constraint, Extrapolate, Shape, SmoothBasis};
 pub(crate) use smooth::{MarginKind, MarginSpec, Product, SmoothSpec};
@@ -79,6 +80,11 @@ impl Spec {
     fn interpret(gam: &Gam, columns: &[String]) -> Parsed<Self> {
         let formula = Formula::parse(&gam.formula)?;
         let terms = formula.expand(columns)?;
+        if terms.terms.len() > MAX_COEFFICIENTS {
+            let message =
+                format!("the terms are past the limit of {MAX_COEFFICIENTS} coefficients");
+            return Err(FormulaError::new(message, 0..gam.formula.len()));
+        }
         let (response, failures) = match formula.response() {
             Some(response) => split_response(response, gam)?,
             None => (None, None),

@@ -6,6 +6,7 @@ use knotwork_core::near_miss;
 use knotwork_formula::{BinaryOperator, Bound, Expr, Node};
 
 use super::{Parsed, mistake};
+use crate::limits::MAX_MAGNITUDE;
 use crate::typed::number;
 
 /// An enum whose variants have names in formulas.
@@ -182,10 +183,10 @@ pub(super) fn elements(list: &Expr) -> Vec<&Expr> {
 
 pub(super) fn finite_numbers(list: &Expr) -> Parsed<Vec<f64>> {
     let numbers = list.numbers()?;
-    if numbers.iter().all(|number| number.is_finite()) {
+    if numbers.iter().all(|number| number.abs() <= MAX_MAGNITUDE) {
         Ok(numbers)
     } else {
-        Err(mistake(list, "this must be finite"))
+        Err(mistake(list, format!("this must be a number within the limit of ±{MAX_MAGNITUDE:e}")))
     }
 }
 
