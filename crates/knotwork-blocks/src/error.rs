@@ -8,7 +8,7 @@ use crate::sparse::FILL_LIMIT;
 #[non_exhaustive]
 pub enum BlockError {
     /// The matrix is singular, indefinite or not finite.
-    #[error("the penalized matrix is not positive definite")]
+    #[error("the data and the penalties do not determine the coefficients")]
     NotPositiveDefinite,
     /// The factor would be too much larger than the matrix.
     #[error(

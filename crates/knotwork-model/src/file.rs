@@ -40,6 +40,10 @@ fn checksum(text: &str) -> String {
     format!("{:08x}", hasher.finalize())
 }
 
+fn not_a_model() -> ModelError {
+    ModelError::Damaged("it is not a knotwork model".into())
+}
+
 fn within_limit(bytes: u64) -> Result<(), ModelError> {
     if bytes <= MAX_FILE_BYTES { Ok(()) } else { Err(ModelError::TooLarge(bytes)) }
 }
@@ -88,8 +92,7 @@ impl Model {
             }
             model => model.filter(|_| envelope.version > 0),
         };
-        let model =
-            model.ok_or_else(|| ModelError::Damaged("it is not a knotwork model".into()))?.get();
+        let model = model.ok_or_else(not_a_model)?.get();
         if envelope.checksum != Some(checksum(model)) {
             return Err(ModelError::Damaged(
                 "it has been changed since it was saved; fit it again".into(),
@@ -111,9 +114,9 @@ impl Model {
         let read = || {
             let file = File::open(&path)?;
             within_limit(file.metadata()?.len())?;
-            let mut text = String::new();
-            file.take(MAX_FILE_BYTES + 1).read_to_string(&mut text)?;
-            Self::from_json(&text)
+            let mut bytes = Vec::new();
+            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+            Self::from_json(str::from_utf8(&bytes).map_err(|_| not_a_model())?)
         };
         read().map_err(|problem| in_file(path.as_ref(), problem))
     }

@@ -47,6 +47,8 @@ pub enum Note {
     },
     /// GCV cannot estimate a family's own parameters.
     RemlInPlaceOfGcv,
+    /// The fit uses up the rows, so the scale cannot be estimated.
+    NoResidualFreedom,
     /// The fit did not meet its tolerances.
     NotConverged,
 }
@@ -96,6 +98,10 @@ impl fmt::Display for Note {
             Self::RemlInPlaceOfGcv => {
                 f.write_str("GCV cannot estimate this family's parameters, so REML was used")
             }
+            Self::NoResidualFreedom => f.write_str(
+                "the model has as many degrees of freedom as rows, so it fits them exactly and its \
+                 standard errors mean nothing",
+            ),
             Self::NotConverged => f.write_str(
                 "the fit did not converge, so it may be wrong; try fewer terms, smaller bases or \
                  another link",

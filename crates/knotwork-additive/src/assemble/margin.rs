@@ -17,6 +17,11 @@ use crate::{Extrapolate, GamError, SmoothBasis};
 /// The most knots of a smoothing spline that is not in the sparse part.
 pub(super) const MOST_DENSE_KNOTS: usize = 400;
 
+/// Past this many distinct values, a one-input thin plate basis takes only so many points for each
+/// of its functions: they give the same functions, and its table then stays in the cache.
+const MANY_VALUES: usize = 30_000;
+const POINTS_PER_FUNCTION: usize = 50;
+
 /// The functions local·transform, with the penalty ‖root·β‖².
 pub(super) struct PenalizedMargin {
     /// One margin, except in a random effect of several variables.
@@ -57,7 +62,8 @@ impl Sizing<'_> {
                 1 => String::new(),
                 _ => format!(" of `{}`", self.spec.inputs[0]),
             };
-            Err(self.error(format!("has only {most} distinct values{of}; {advice}")))
+            let what = if self.spec.knots.is_empty() { "distinct values" } else { "knots" };
+            Err(self.error(format!("has only {most} {what}{of}; {advice}")))
         };
         let in_tensor = matches!(self.smooth.product, Product::Tensor | Product::Interaction);
         let usual = if in_tensor { 5usize.pow(self.spec.inputs.len() as u32) } else { usual };
@@ -289,21 +295,24 @@ impl Sizing<'_> {
 
     fn thin_plate(&self, variable: usize, distinct: &[f64]) -> Result<SizedBasis> {
         let order = self.spec.order(0).filter(|&order| order > 0).unwrap_or(2);
+        let size =
+            self.size(order + 8, order + 1, Some(distinct.len().min(MAX_THIN_PLATE_POINTS)))?;
+        let count = match distinct.len() {
+            0..=MANY_VALUES => MAX_THIN_PLATE_POINTS,
+            _ => (POINTS_PER_FUNCTION * size.0.max(10)).min(MAX_THIN_PLATE_POINTS),
+        };
         let points = match distinct.len() {
-            0..=MAX_THIN_PLATE_POINTS => distinct.to_vec(),
+            all if all <= count => distinct.to_vec(),
             // A constant goes on from the last knot, so that must be the last value.
             _ if self.smooth.is_positive()
                 || self.smooth.extrapolate == Some(Extrapolate::Constant) =>
             {
-                knots::quantiles(distinct, MAX_THIN_PLATE_POINTS)
+                knots::quantiles(distinct, count)
             }
             // The middle of each of equally many values: a sample with no luck in it.
-            count => (0..MAX_THIN_PLATE_POINTS)
-                .map(|i| distinct[(2 * i + 1) * count / (2 * MAX_THIN_PLATE_POINTS)])
-                .collect(),
+            all => (0..count).map(|i| distinct[(2 * i + 1) * all / (2 * count)]).collect(),
         };
-        let (size, numbers) =
-            (self.size(order + 8, order + 1, Some(points.len()))?, self.data.numbers(variable));
+        let numbers = self.data.numbers(variable);
         Ok((
             smooths::thin_plate_line(
                 &points,

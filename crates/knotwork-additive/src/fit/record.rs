@@ -198,6 +198,9 @@ impl Fitting<'_> {
             let labels = named.iter().map(|term| term.label.clone()).collect();
             assembly.notes.push(Note::Separation(labels));
         }
+        let freedom = self.data.rows as f64 - solution.degrees_of_freedom.sum();
+        let is_saturated = freedom < 1e-3 && self.data.family().scale() != Scale::Known;
+        assembly.notes.extend(is_saturated.then_some(Note::NoResidualFreedom));
         assembly.notes.extend((!statistics.converged).then_some(Note::NotConverged));
     }
 }

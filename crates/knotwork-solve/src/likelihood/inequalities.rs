@@ -3,7 +3,7 @@
 use knotwork_core::Pass;
 use nalgebra::DVector;
 
-use super::search::{Search, State};
+use super::passes::{Search, State};
 use super::working::Position;
 use super::{FitError, Inequalities, Stop};
 use crate::{SolveError, minimise_quadratic};

@@ -22,6 +22,7 @@ mod criteria;
 mod design_pass;
 mod inequalities;
 mod newton;
+mod passes;
 mod range;
 mod redundancy;
 mod search;
@@ -29,6 +30,7 @@ mod solution;
 mod taylor;
 #[cfg(test)]
 mod tests;
+mod valleys;
 mod working;
 
 use knotwork_blocks::BlockError;
@@ -107,10 +109,13 @@ pub enum FitError<E> {
     #[error("the penalties, their smoothness and the coefficients do not match in size")]
     Mismatch,
     /// The deviance is infinite at the start.
-    #[error("the starting values give impossible means; try a link that keeps the mean in range")]
+    #[error(
+        "the starting values give impossible means; check that an offset is on the scale of the \
+         link, as in offset(log(exposure)), or try a link that keeps the mean in range"
+    )]
     ImpossibleStart,
     /// The penalized information could not be factored.
-    #[error("the data do not determine the coefficients: {0}")]
+    #[error(transparent)]
     Factorization(#[from] BlockError),
     /// The inequalities could not be met.
     #[error(transparent)]

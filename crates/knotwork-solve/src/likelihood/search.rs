@@ -6,63 +6,23 @@
 
 use std::cell::Cell;
 
-use knotwork_blocks::{Analysis, BlockError};
-use knotwork_core::{BlockMatrix, Curvature, Gram, Pass, Penalty, Request, Scale, Sums};
+use knotwork_blocks::Analysis;
+use knotwork_core::{Gram, Pass, Penalty, Scale};
 use nalgebra::{DMatrix, DVector};
 
-use super::newton::{Bounds, Minimum, Objective};
-use super::working::{Position, Working};
-use super::{Criterion, FitError, Problem, Solution, Stop, range, redundancy};
+use super::newton::{Minimum, Objective};
+use super::passes::{Failure, Search, State, first_sums};
+use super::working::Position;
+use super::{FitError, Problem, Smoothness, Solution, Stop, range};
 
 const MOST_PASSES: usize = 600;
-const MOST_DIRECT_STEPS: usize = 16;
-const MOST_HALVINGS: usize = 40;
+const MOST_DIRECT_STEPS: usize = 20;
+/// How far log λ may move in a direct step, after each number of steps that did not shrink.
+const REACHES: [f64; 4] = [f64::INFINITY, f64::INFINITY, 1.0, 0.5];
+/// A squared distance to go, in standard errors.
+const NEARLY_SETTLED: f64 = 0.1;
 /// The variance inflation past which sums of squares give way to QR.
 const ILL_CONDITIONED: f64 = 1e9;
-
-type Failure<P> = FitError<<P as Pass>::Error>;
-
-/// A working model, and the point of it that the search has reached.
-pub(super) struct State<'a> {
-    pub working: Working<'a>,
-    pub point: Minimum,
-}
-
-impl State<'_> {
-    /// Where the working model puts the fit.
-    pub fn destination(&self) -> Position {
-        let Minimum { settings, evaluation, .. } = &self.point;
-        let coefficients = evaluation.trial.coefficients.clone();
-        Position { coefficients, settings: settings.clone(), scale: evaluation.scale }
-    }
-
-    /// The squared distance to the destination, in standard errors of the coefficients.
-    pub fn distance(&self) -> f64 {
-        let trial = &self.point.evaluation.trial;
-        if trial.step.amax() <= 1e-14 * trial.coefficients.amax() {
-            return 0.0;
-        }
-        self.working.step_length(trial) / self.point.evaluation.scale
-    }
-
-    /// The largest variance inflation factor of the dense coefficients.
-    fn inflation(&self) -> f64 {
-        let posterior = &self.point.evaluation.trial.posterior;
-        let columns = posterior.factor.dense_root().column_iter().enumerate();
-        columns.map(|(i, u)| u.norm_squared() * posterior.inverse.dense[(i, i)]).fold(1.0, f64::max)
-    }
-}
-
-/// What stays the same through a fit, and the count of its passes.
-pub(super) struct Search<'a, P> {
-    pass: &'a P,
-    pub problem: &'a Problem<'a>,
-    analysis: &'a Analysis,
-    bounds: Bounds,
-    thinning: usize,
-    pub passes: &'a Cell<usize>,
-    by_root: Cell<bool>,
-}
 
 pub(super) fn run<P: Pass>(pass: &P, problem: &Problem<'_>) -> Result<Solution, Failure<P>> {
     let passes = Cell::new(0);
@@ -91,12 +51,20 @@ pub(super) fn run<P: Pass>(pass: &P, problem: &Problem<'_>) -> Result<Solution, 
     let origin =
         Position { coefficients: problem.coefficients.clone(), settings, scale: problem.scale };
     let (by_root, first) = (Cell::new(sums.gram.root.is_some()), sums.clone());
-    let mut search =
-        Search { pass, problem, analysis: &analysis, bounds, thinning, passes: &passes, by_root };
+    let mut search = Search {
+        pass,
+        problem,
+        analysis: &analysis,
+        start: origin.clone(),
+        bounds,
+        thinning,
+        passes: &passes,
+        by_root,
+    };
 
     let mut state = search.examine(origin.clone(), sums, None)?;
     if thinning > 1 {
-        let (rough, stop) = search.follow(state, 1.0)?;
+        let (rough, stop) = search.follow(state, 0.05)?;
         search.thinning = 1;
         search.by_root.set(false);
         let start = match stop {
@@ -112,147 +80,7 @@ pub(super) fn run<P: Pass>(pass: &P, problem: &Problem<'_>) -> Result<Solution, 
     search.conclude(state, stop, &first)
 }
 
-/// The sums at the start, once it is known that they determine the unpenalized coefficients.
-fn first_sums<P: Pass>(
-    pass: &P,
-    problem: &Problem<'_>,
-    thinning: usize,
-    passes: &Cell<usize>,
-) -> Result<Sums, Failure<P>> {
-    let penalized = problem.penalized();
-    let look = |root: bool| {
-        passes.set(passes.get() + 1);
-        let request = Request {
-            coefficients: &problem.coefficients,
-            parameters: &problem.parameters,
-            saturated_at: varies_saturated(problem).then_some(problem.scale),
-            curvature: Curvature::Expected,
-            probe: None,
-            root,
-            thinning,
-        };
-        let sums = pass.sums(&request).map_err(FitError::Pass)?;
-        if !is_finite(&sums) {
-            return Err(FitError::ImpossibleStart);
-        }
-        Ok((redundancy::find(&sums.gram, &penalized), sums))
-    };
-    let (mut found, mut sums) = look(false)?;
-    // A column that sums of squares take for redundant may not be, so check where that is cheap.
-    let cheap = sums.rows.saturating_mul(penalized.len().pow(2)) < 1_000_000_000;
-    if pass.offers_root() && (found.doubtful || (cheap && !found.columns.is_empty())) {
-        (found, sums) = look(true)?;
-    }
-    if found.columns.is_empty() { Ok(sums) } else { Err(FitError::Redundant(found.columns)) }
-}
-
-/// Whether the saturated likelihood depends on anything that is estimated.
-fn varies_saturated(problem: &Problem<'_>) -> bool {
-    problem.family.scale() != Scale::Known || !problem.parameters.is_empty()
-}
-
-fn is_finite(sums: &Sums) -> bool {
-    let diagonal = sums.gram.matrix.dense.diagonal();
-    sums.deviance.value.is_finite() && sums.score.iter().chain(&diagonal).all(|v| v.is_finite())
-}
-
 impl<'a, P: Pass> Search<'a, P> {
-    pub fn sums_at(
-        &self,
-        position: &Position,
-        curvature: Curvature,
-        probe: Option<&BlockMatrix>,
-    ) -> Result<Sums, Failure<P>> {
-        self.passes.set(self.passes.get() + 1);
-        let tilts = self.problem.has_free_settings() && !self.problem.family.is_least_squares();
-        let request = Request {
-            coefficients: &position.coefficients,
-            parameters: &position.settings.as_slice()[self.problem.penalties.len()..],
-            saturated_at: varies_saturated(self.problem).then_some(position.scale),
-            curvature: if self.by_root.get() { Curvature::Expected } else { curvature },
-            probe: probe.filter(|_| tilts),
-            root: self.by_root.get(),
-            thinning: self.thinning,
-        };
-        self.pass.sums(&request).map_err(FitError::Pass)
-    }
-
-    /// Whether degrees of freedom need a pass of their own, with expected weights.
-    fn counts_apart(&self) -> bool {
-        self.problem.criterion == Criterion::Gcv && !self.problem.family.is_canonical()
-    }
-
-    /// Makes a pass and evaluates its working model there. `None` if the deviance is infinite.
-    pub fn visit(
-        &self,
-        position: Position,
-        probe: Option<&BlockMatrix>,
-    ) -> Result<Option<State<'a>>, Failure<P>> {
-        let sums = self.sums_at(&position, Curvature::Observed, probe)?;
-        is_finite(&sums).then(|| self.examine(position, sums, probe)).transpose()
-    }
-
-    /// Evaluates a pass's working model at its origin. If that cannot be done accurately, the pass
-    /// is made again with expected weights, which are never negative, and by QR.
-    fn examine(
-        &self,
-        origin: Position,
-        sums: Sums,
-        probe: Option<&BlockMatrix>,
-    ) -> Result<State<'a>, Failure<P>> {
-        let expected =
-            self.counts_apart().then(|| self.sums_at(&origin, Curvature::Expected, probe));
-        let (problem, analysis) = (self.problem, self.analysis);
-        let mut working =
-            Working { problem, analysis, origin, sums, expected: expected.transpose()? };
-        let mut may_be_indefinite = !problem.family.is_canonical();
-        loop {
-            let point = Objective { working: &working, correction: None }
-                .at(working.origin.settings.clone());
-            let could_refine = self.pass.offers_root() && working.sums.gram.root.is_none();
-            match point {
-                Ok(point) => return Ok(State { working, point }),
-                Err(BlockError::NotPositiveDefinite) if may_be_indefinite => {
-                    may_be_indefinite = false
-                }
-                Err(BlockError::NotPositiveDefinite) if could_refine => self.by_root.set(true),
-                Err(error) => return Err(error.into()),
-            }
-            working.sums = self.sums_at(&working.origin, Curvature::Expected, probe)?;
-        }
-    }
-
-    /// Visits a state's destination, or the first point on the way back from it at which the
-    /// penalized deviance has not risen.
-    pub fn advance(&self, state: &State<'a>) -> Result<Option<State<'a>>, Failure<P>> {
-        let (working, evaluation) = (&state.working, &state.point.evaluation);
-        let lambdas = &evaluation.trial.smoothing_parameters;
-        let objective = |sums: &Sums, at: &Position| {
-            sums.deviance.value + working.roughness(lambdas, &at.coefficients)
-        };
-        // Deviances at different θ cannot be compared, so there the working model's stands in.
-        let moved =
-            super::taylor::Taylor::moved(&working.sums.deviance, &evaluation.trial.parameter_step);
-        let change = moved.value - working.sums.deviance.value;
-        let before = objective(&working.sums, &working.origin);
-        let leeway = if evaluation.trial.parameter_step.amax() > 0.0 { before.abs() } else { 0.0 };
-        let ceiling =
-            before + 2.0 * change.abs() + leeway + 1e-10 * before.abs() + 1e-6 * evaluation.scale;
-
-        let mut position = state.destination();
-        for _ in 0..MOST_HALVINGS {
-            let sums = self.sums_at(&position, Curvature::Observed, Some(evaluation.probe()))?;
-            if is_finite(&sums) && objective(&sums, &position) <= ceiling {
-                return match self.examine(position, sums, Some(evaluation.probe())) {
-                    Err(FitError::Factorization(BlockError::NotPositiveDefinite)) => Ok(None),
-                    state => state.map(Some),
-                };
-            }
-            position.coefficients = (position.coefficients + &working.origin.coefficients) / 2.0;
-        }
-        Ok(None)
-    }
-
     /// Moves a state to its working model's minimum, within `reach` of its origin in log λ.
     /// Returns the gain that the gradient promises too.
     fn improve(
@@ -261,14 +89,16 @@ impl<'a, P: Pass> Search<'a, P> {
         reach: f64,
         correction: Option<&DMatrix<f64>>,
     ) -> Result<(State<'a>, f64), Failure<P>> {
+        // The picture in θ holds only near the best coefficients for the θ that the pass had.
+        let trust = (0.05 * state.working.sums.rows as f64 / state.distance()).min(1.0);
         let State { working, point } = state;
         let origin = &working.origin.settings;
         let in_smoothing = |j: usize| working.smoothing().contains(&j);
         let reach =
             DVector::from_fn(origin.len(), |j, _| match working.problem.smoothness.get(j) {
-                Some(super::Smoothness::Degrees(_)) => f64::INFINITY,
+                Some(Smoothness::Degrees(_)) => f64::INFINITY,
                 _ if in_smoothing(j) => reach,
-                _ => (reach / 2.0).min(1.0),
+                _ => (reach / 2.0).min(trust),
             });
         let gradient = point.evaluation.criterion.gradient.clone();
         let objective = Objective { working: &working, correction };
@@ -283,6 +113,15 @@ impl<'a, P: Pass> Search<'a, P> {
         Ok((state, gain))
     }
 
+    /// Moves a state to a lower valley of its working model, if there is one.
+    fn look_around(&self, state: &mut State<'a>) -> bool {
+        let objective = Objective { working: &state.working, correction: None };
+        objective
+            .lower_valley(&state.point, &self.start.settings, &self.bounds)
+            .map(|lower| state.point = lower)
+            .is_some()
+    }
+
     /// Whether a state's pass was made by the route that has since been found necessary.
     fn is_accurate(&self, state: &State<'a>) -> bool {
         let Gram { root, .. } = &state.working.sums.gram;
@@ -293,10 +132,10 @@ impl<'a, P: Pass> Search<'a, P> {
         if self.problem.family.is_least_squares() {
             return self.least_squares(state);
         }
-        let tolerance = if self.problem.has_free_settings() { 1e-7 } else { 1e-12 };
+        let tolerance = if self.problem.has_free_settings() { 5e-7 } else { 1e-12 };
         match self.follow(state, tolerance)? {
             (state, Stop::Converged) => Ok((state, Stop::Converged)),
-            (state, _) => self.descend(state, tolerance),
+            (state, _) => self.descend(state, tolerance / 5.0),
         }
     }
 
@@ -319,6 +158,7 @@ impl<'a, P: Pass> Search<'a, P> {
                 None => break,
             }
         }
+        self.look_around(&mut state);
         let stop = if state.point.stationary { Stop::Converged } else { Stop::Stalled };
         Ok((state, stop))
     }
@@ -330,23 +170,29 @@ impl<'a, P: Pass> Search<'a, P> {
         tolerance: f64,
     ) -> Result<(State<'a>, Stop), Failure<P>> {
         let (mut previous, mut setbacks) = (f64::INFINITY, 0);
+        let mut has_looked = self.thinning > 1;
         for step in 0..MOST_DIRECT_STEPS {
             let gain;
-            (state, gain) = self.improve(state, f64::INFINITY, None)?;
-            let distance = state.distance() + gain;
-            if step > 0
-                && distance < tolerance
-                && state.point.stationary
-                && self.is_accurate(&state)
-            {
+            (state, gain) = self.improve(state, REACHES[setbacks], None)?;
+            let mut distance = state.distance() + gain;
+            // Once the weights have nearly settled, the working model can be trusted further afield.
+            if !has_looked && step > 0 && distance < NEARLY_SETTLED {
+                has_looked = true;
+                if self.look_around(&mut state) {
+                    (distance, previous) = (state.distance().max(NEARLY_SETTLED), f64::INFINITY);
+                }
+            }
+            // The step is taken in any case, so what is left is about the next one. An answer that
+            // has no flat criterion to blur it is held to the step itself.
+            let least_shrinking =
+                if self.problem.has_free_settings() && previous.is_finite() { 1e-3 } else { 1.0 };
+            let left = distance * (distance / previous).clamp(least_shrinking, 1.0);
+            if step > 0 && left < tolerance && state.point.stationary && self.is_accurate(&state) {
                 return Ok((state, Stop::Converged));
             }
             setbacks += usize::from(distance > 0.5 * previous);
             previous = distance;
-            if setbacks > 3 {
-                break;
-            }
-            match self.advance(&state)? {
+            match (setbacks < REACHES.len()).then(|| self.advance(&state)).transpose()?.flatten() {
                 Some(next) => state = next,
                 None => break,
             }
@@ -372,9 +218,13 @@ impl<'a, P: Pass> Search<'a, P> {
     /// A trust region method on the true criterion. A secant correction learns what the working
     /// model's curvature lacks.
     fn descend(&self, state: State<'a>, tolerance: f64) -> Result<(State<'a>, Stop), Failure<P>> {
-        let Some(mut best) = self.settle(&state, tolerance / 100.0)? else {
-            return Ok((state, Stop::Stalled));
-        };
+        let mut settled = self.settle(&state, tolerance / 100.0)?;
+        if settled.is_none() {
+            let afresh = self.visit(self.start.clone(), None)?;
+            settled =
+                afresh.map(|afresh| self.settle(&afresh, tolerance / 100.0)).transpose()?.flatten();
+        }
+        let Some(mut best) = settled else { return Ok((state, Stop::Stalled)) };
         let size = best.point.settings.len();
         let (mut reach, mut correction) = (4.0, DMatrix::zeros(size, size));
         while self.passes.get() < MOST_PASSES {
@@ -415,7 +265,7 @@ impl<'a, P: Pass> Search<'a, P> {
     fn is_progress(&self, from: &Minimum, to: &Minimum, gain: f64) -> bool {
         let (before, after) = (&from.evaluation.criterion, &to.evaluation.criterion);
         let fixed_degrees =
-            self.problem.smoothness.iter().any(|s| matches!(s, super::Smoothness::Degrees(_)));
+            self.problem.smoothness.iter().any(|s| matches!(s, Smoothness::Degrees(_)));
         let by_slopes = (&before.gradient + &after.gradient).dot(&(&to.settings - &from.settings));
         fixed_degrees || after.value <= before.value || (gain < 1e-2 && by_slopes < 0.0)
     }

@@ -1,10 +1,10 @@
 //! What a fit returns.
 
 use knotwork_blocks::BlockFactor;
-use knotwork_core::{BlockMatrix, Curvature, Pass, ResponseKind, Sums};
+use knotwork_core::{BlockMatrix, Curvature, Pass, Sums};
 use nalgebra::{DMatrix, DVector};
 
-use super::search::{Search, State};
+use super::passes::{Search, State};
 use super::working::{Posterior, gram_norm, penalty_product};
 use super::{Criterion, FitError, Smoothness};
 
@@ -153,8 +153,8 @@ impl<'a, P: Pass> Search<'a, P> {
     /// mean of exactly 0 or 1. Its size is measured with the even weights of the start.
     fn divergence(&self, step: &DVector<f64>, first: &Sums) -> Option<DVector<f64>> {
         let typical_weight = first.weight / first.rows as f64;
-        let bounded = self.problem.family.response_kind() != ResponseKind::Measurement;
-        (bounded && gram_norm(&first.gram, step) > 0.01 * typical_weight)
+        let reaches_zero = (0.0..0.01).contains(&self.problem.family.link().mean(-40.0));
+        (reaches_zero && gram_norm(&first.gram, step) > 0.01 * typical_weight)
             .then(|| first.gram.matrix.diagonal().map(f64::sqrt).component_mul(&step.abs()))
     }
 }

@@ -133,6 +133,16 @@ impl<'a> Working<'a> {
         let (m, t) = (smoothing_parameters.len(), self.problem.parameters.len());
         let penalty = self.total_penalty(&smoothing_parameters);
         let posterior = Posterior::new(self.analysis, &self.sums.gram, &penalty)?;
+        // No coefficient is shrunk by more than its whole unless negative weights bring H near to
+        // singular, where the criterion falls without bound and means nothing.
+        let shrinkage = posterior
+            .inverse
+            .dense
+            .diagonal()
+            .component_mul(&penalty.diagonal.rows(0, posterior.factor.dense_size()));
+        if shrinkage.iter().any(|&share| share > 3.0) {
+            return Err(BlockError::NotPositiveDefinite);
+        }
 
         let parameter_step = settings.rows(m, t) - self.origin.settings.rows(m, t);
         let score_slopes = &self.sums.parameters.score_slopes;
