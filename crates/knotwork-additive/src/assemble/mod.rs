@@ -92,7 +92,8 @@ pub(crate) fn assemble(spec: &Spec, data: &Data<'_>, options: &Options) -> Resul
         options.standardize && spec.intercept && !spec.smooths.iter().any(|s| s.is_positive());
     let parametric = parametric::draft_all(spec, standardize, &mut drafting)?;
     let sparse = structure::choose_sparse(spec, data);
-    structure::check_given_sizes(spec, data, &sparse)?;
+    let unpenalized = parametric.iter().map(parametric::Draft::coefficients).sum();
+    structure::check_given_sizes(spec, data, &sparse, unpenalized)?;
     let mut smooths = Vec::new();
     for (index, smooth) in spec.smooths.iter().enumerate() {
         smooths.push(smooth::Draft::new(

@@ -117,6 +117,10 @@ impl Draft {
         Ok(draft)
     }
 
+    pub fn coefficients(&self) -> usize {
+        self.names.len()
+    }
+
     pub fn columns(&self) -> usize {
         self.block.dimension()
     }

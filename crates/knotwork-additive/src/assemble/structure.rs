@@ -82,11 +82,19 @@ fn too_large(what: String) -> GamError {
 }
 
 /// Refuses what the given `k` alone put past a limit, since large bases are slow to build.
-pub(super) fn check_given_sizes(spec: &Spec, data: &Data<'_>, sparse: &[bool]) -> Result<()> {
-    let mut least = 0;
+pub(super) fn check_given_sizes(
+    spec: &Spec,
+    data: &Data<'_>,
+    sparse: &[bool],
+    unpenalized: usize,
+) -> Result<()> {
+    let mut least = unpenalized;
     for (smooth, &sparse) in spec.smooths.iter().zip(sparse) {
         if sparse {
-            check_random(smooth, random_size(smooth, data))?;
+            let size = random_size(smooth, data);
+            check_random(smooth, size)?;
+            // The coefficients of one group's curve are all joined to each other.
+            check_pairs(size, smooth.group.as_ref().and(smooth.margins[0].k).unwrap_or(0))?;
         } else if smooth.product != Product::Random {
             // A cycle and centring may each take a function from a margin.
             let given = smooth.margins.iter().filter_map(|margin| margin.k);
@@ -124,8 +132,11 @@ pub(super) fn check_size(assembly: &Assembly, predictors: usize) -> Result<()> {
     check_coefficients(dense * predictors)?;
     let columns: usize =
         assembly.blocks.iter().filter(|b| !b.sparse).map(|block| block.dimension()).sum();
-    if columns * (all - dense) > MAX_BORDER {
-        let sparse = all - dense;
+    check_pairs(all - dense, columns)
+}
+
+fn check_pairs(sparse: usize, columns: usize) -> Result<()> {
+    if sparse * columns > MAX_BORDER {
         return Err(too_large(format!(
             "joins {sparse} random coefficients to {columns} others, past the limit of {MAX_BORDER} pairs"
         )));

@@ -263,7 +263,12 @@ impl SmoothSpec {
         let optional = |list: &Expr, least: usize, limit: usize| {
             let given =
                 |value: f64| (value >= 0.0).then(|| size(value, list, least, limit)).transpose();
-            list.numbers()?.into_iter().map(given).collect::<Parsed<Vec<_>>>()
+            let values = |element: &Expr| match element.node {
+                Node::Number(value) => Ok(vec![value]),
+                _ => element.numbers(),
+            };
+            let values = elements(list).into_iter().map(values).collect::<Parsed<Vec<_>>>()?;
+            values.concat().into_iter().map(given).collect::<Parsed<Vec<_>>>()
         };
         if let Some(k) = arguments.get("k").filter(|_| !self.grows) {
             let sizes = per_margin(optional(k, 2, MAX_BASIS_SIZE)?, count, k)?;

@@ -145,5 +145,6 @@ fn one_or_two_rows_are_interpolated() {
         let rows = simulated(count);
         let model = finite_fit(&gam(&format!("y ~ {terms}"), "gaussian"), &rows);
         assert_close(&model.predict(&rows).unwrap(), numbers(&rows, "y"), 1e-10, terms);
+        assert!(model.notes().contains(&Note::NoResidualFreedom), "{terms}");
     }
 }

@@ -53,6 +53,17 @@ fn reported_knots_give_the_fit_again() {
 }
 
 #[test]
+fn defaults_may_be_written_as_mgcv_writes_them() {
+    let rows = simulated(60);
+    for (written, plain) in
+        [("s(x, k=-1, m=NA)", "s(x)"), ("te(x, z, k=c(3, NA))", "te(x, z, k=c(3, 5))")]
+    {
+        let [written, plain] = [written, plain].map(|term| fit(&format!("y ~ {term}"), &rows));
+        assert_eq!(written.coefficients(), plain.coefficients());
+    }
+}
+
+#[test]
 fn lambda_runs_from_no_penalty_to_a_line() {
     let rows = simulated(100);
     for (lambda, same) in [("0", "s(x, bs='cr', fx=TRUE)"), ("1e100", "x")] {

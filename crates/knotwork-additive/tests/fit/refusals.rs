@@ -129,6 +129,8 @@ fn large_models_are_refused_before_they_are_built() {
         ("y ~ s(x, k=2000, by=g)", "gaussian"),
         ("y ~ s(x, serial, bs='fs', k=2000)", "gaussian"),
         ("y ~ s(serial, factor(x), bs='re')", "gaussian"),
+        ("y ~ s(x, serial, bs='fs', k=1000)", "gaussian"),
+        ("y ~ fourier(z, 1000, 1) + fourier(w, 1000, 1) + s(x, k=1500)", "gaussian"),
         ("id ~ s(x, k=1000)", "multinomial"),
     ] {
         refusal(&gam(formula, family), &rows, "limit");
