@@ -120,6 +120,13 @@ pub(crate) fn weighted_sum(weights: &[(usize, f64)], values: &[f64]) -> f64 {
 
 /// The variance of a weighted sum of coefficients.
 pub(crate) fn variance_of(model: &Model, weights: &[(usize, f64)]) -> f64 {
+    // Many weights are quicker by one solve than entry by entry.
+    let factor = &model.record().estimate.factor;
+    if weights.iter().filter(|(index, _)| *index >= factor.dense_size()).count() > 64 {
+        let mut column = nalgebra::DMatrix::zeros(factor.size(), 1);
+        weights.iter().for_each(|&(index, weight)| column[index] += weight);
+        return model.scale() * factor.whiten(&column).norm_squared();
+    }
     let inverse = model.inverse();
     let row = |&(i, a): &(usize, f64)| {
         a * weights.iter().map(|&(j, b)| b * inverse.get(i, j)).sum::<f64>()

@@ -27,7 +27,9 @@ pub(crate) fn fixed(value: impl Into<Option<f64>>, places: usize) -> String {
 }
 
 pub(crate) fn percent(share: impl Into<Option<f64>>) -> String {
-    share.into().map_or("-".into(), |share| format!("{}%", fixed(100.0 * share, 1)))
+    // A share just short of the whole gets the digits that show it.
+    let decimals = |share: f64| if (0.9995..0.999995).contains(&share) { 3 } else { 1 };
+    share.into().map_or("-".into(), |share| format!("{}%", fixed(100.0 * share, decimals(share))))
 }
 
 pub(crate) fn p_value(p: impl Into<Option<f64>>) -> String {

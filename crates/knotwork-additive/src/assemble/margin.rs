@@ -216,7 +216,12 @@ impl Sizing<'_> {
             SmoothBasis::PSplines | SmoothBasis::BSplines | SmoothBasis::CyclicPSplines => {
                 self.spaced(basis, given, range)?
             }
-            _ => self.cubic(basis, given, &distinct)?,
+            SmoothBasis::CubicRegression
+            | SmoothBasis::CyclicCubic
+            | SmoothBasis::SmoothingSpline => self.cubic(basis, given, &distinct)?,
+            SmoothBasis::RandomEffect | SmoothBasis::CurvePerGroup => {
+                return Err(self.error(format!("cannot have bs=\"{basis}\" as a curve")));
+            }
         };
         let PenalizedBasis { local, transform, root, knots } = built.in_term(label)?;
         let stays = (self.smooth.is_positive() && self.spec.period.is_none())

@@ -191,6 +191,12 @@ impl Assembly {
 }
 
 impl Built {
+    /// The number of its coefficients that have a banded penalty.
+    pub fn banded_size(&self) -> usize {
+        let banded = self.penalties.iter().filter(|own| matches!(own.form, Form::Banded(_)));
+        banded.map(|own| self.term.parts[own.part].map.coefficients()).sum()
+    }
+
     /// Takes out some of the first part's coefficients, which no active penalty touches.
     fn remove(&mut self, positions: &[usize]) {
         let part = &mut self.term.parts[0];

@@ -7,6 +7,7 @@ mod record;
 
 use std::sync::Arc;
 
+use knotwork_blocks::BlockError;
 use knotwork_core::{Field, Kind, Start};
 use knotwork_formula::FormulaError;
 use knotwork_model::anatomy::Method;
@@ -18,13 +19,14 @@ use nalgebra::DVector;
 use crate::assemble::{Assembly, Data, Options, assemble};
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::spec::Spec;
-use crate::{Gam, GamError};
+use crate::spec::{MarginKind, MarginSpec, Spec};
+use crate::{Gam, GamError, SmoothBasis};
 use pass::DesignPass;
 
 /// A fit starts from a share of the rows if that leaves it this many, and some for each coefficient.
 const LEAST_THINNED_ROWS: usize = 4_000;
 const MOST_THINNING: usize = 16;
+const ROUGH_KNOTS: usize = 80;
 
 /// What stays the same while bases are tried.
 struct Fitting<'a> {
@@ -90,6 +92,7 @@ impl Fitting<'_> {
     /// Builds the terms and fits them, dropping what is redundant.
     fn candidate(&self, options: Options) -> Result<Candidate> {
         let mut assembly = assemble(self.spec, self.data, &options)?;
+        let rough = self.rough_smoothness(&assembly, &options)?;
         loop {
             let size = assembly.sizes().1;
             if size == 0 {
@@ -98,7 +101,7 @@ impl Fitting<'_> {
                     "has nothing to estimate; add a term or the intercept",
                 ));
             }
-            match self.solve(&assembly) {
+            match self.solve(&assembly, &rough) {
                 Ok(solution) => return Ok(Candidate { options, assembly, solution }),
                 Err(FitError::Redundant(columns)) => {
                     let mut columns: Vec<usize> =
@@ -119,12 +122,40 @@ impl Fitting<'_> {
                         "cannot keep its shape beside the terms that it overlaps",
                     ));
                 }
+                Err(error @ FitError::Factorization(BlockError::NotPositiveDefinite)) => {
+                    let labels: Vec<&str> =
+                        assembly.terms.iter().map(|built| built.term.label.as_str()).collect();
+                    let advice = "use fewer terms or smaller bases";
+                    return Err(GamError::Numerical(format!(
+                        "{error} of {}; {advice}",
+                        labels.join(" + ")
+                    )));
+                }
                 Err(error) => return Err(GamError::Numerical(error.to_string())),
             }
         }
     }
 
-    fn solve(&self, assembly: &Assembly) -> Result<Solution, FitError<GamError>> {
+    /// A smoothing spline of many knots starts from the smoothness of one with few. Their penalties
+    /// are on the same scale, and the few cost next to nothing.
+    fn rough_smoothness(&self, assembly: &Assembly, options: &Options) -> Result<Vec<f64>> {
+        let long = assembly.terms.iter().find(|built| built.banded_size() > 50 * ROUGH_KNOTS);
+        let Some(index) = long.and_then(|built| built.smooth) else { return Ok(Vec::new()) };
+        let mut spec = self.spec.clone();
+        let (kind, k) = (MarginKind::Named(SmoothBasis::CubicRegression), Some(ROUGH_KNOTS));
+        let margin = &mut spec.smooths[index].margins[0];
+        *margin = MarginSpec { kind, k, knots: Vec::new(), ..margin.clone() };
+        match (Fitting { spec: &spec, start: self.start.clone(), ..*self })
+            .candidate(options.clone())
+        {
+            Ok(rough) => Ok(rough.solution.smoothing_parameters),
+            // Few knots cannot meet every `df`.
+            Err(GamError::Term { .. }) => Ok(Vec::new()),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn solve(&self, assembly: &Assembly, rough: &[f64]) -> Result<Solution, FitError<GamError>> {
         let (design, family) = (Arc::new(assembly.design()), self.data.family());
         let pass = DesignPass::new(self.data, &design);
         let ((dense, size), m) = (assembly.sizes(), family.predictors());
@@ -155,6 +186,7 @@ impl Fitting<'_> {
             },
             inequalities: inequalities.as_ref(),
             coefficients,
+            smoothing_parameters: rough.to_vec(),
             parameters: self.start.parameters.clone(),
             scale: self.start.scale,
             thinning: if thinning >= 4 && dense == size { thinning } else { 1 },

@@ -43,8 +43,9 @@ impl<'a> DesignPass<'a> {
             thinning: 1,
         })?;
         let mut gram = self.gram(&sums.grams, 1).dense;
-        // A slight ridge copes with redundant and empty columns.
-        gram.set_diagonal(&gram.diagonal().map(|d| if d > 0.0 { d * (1.0 + 1e-6) } else { 1.0 }));
+        // A slight ridge copes with redundant columns, and with those that hold only rounding error.
+        let least = 1e-14 * gram.diagonal().max() + f64::MIN_POSITIVE;
+        gram.set_diagonal(&gram.diagonal().map(|d| d.abs() * (1.0 + 1e-6) + least));
         let root = knotwork_dense::cholesky(&gram)
             .map_err(|error| GamError::Numerical(error.to_string()))?;
         let mut coefficients = self.columns(&sums.columns[..1]).rows(0, dense).into_owned();

@@ -214,7 +214,17 @@ fn coefficients(model: &Model) -> Vec<Coefficient> {
         };
         for term in model.terms() {
             let names = match &term.kind {
-                TermKind::Intercept => std::slice::from_ref(&term.label),
+                TermKind::Intercept => {
+                    // A large smoothing spline is centred only when it is shown.
+                    let smooths = model.terms().iter().filter(|term| term.smooth().is_some());
+                    let parts = smooths.flat_map(|term| &term.parts);
+                    let means =
+                        parts.flat_map(|part| part.coefficients().zip(part.means.iter().copied()));
+                    let weights: Vec<_> =
+                        term.coefficients().map(|index| (index, 1.0)).chain(means).collect();
+                    report(&term.label, &weights, 0.0);
+                    &[][..]
+                }
                 TermKind::Parametric(names) => names,
                 TermKind::Smooth(_) => &[],
             };

@@ -93,6 +93,7 @@ impl<'a> DesignPass<'a> {
             criterion: Criterion::Ml,
             inequalities: None,
             coefficients: DVector::from_vec(coefficients),
+            smoothing_parameters: Vec::new(),
             parameters: start.parameters,
             scale: start.scale,
             thinning: 1,

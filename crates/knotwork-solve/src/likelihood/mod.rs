@@ -88,6 +88,9 @@ pub struct Problem<'a> {
     pub inequalities: Option<&'a Inequalities>,
     /// Starting coefficients, at which the deviance is finite.
     pub coefficients: DVector<f64>,
+    /// Starting values of the estimated smoothing parameters, one per penalty, or none for the usual
+    /// ones.
+    pub smoothing_parameters: Vec<f64>,
     /// Starting values of the family's own parameters.
     pub parameters: Vec<f64>,
     /// A starting scale.

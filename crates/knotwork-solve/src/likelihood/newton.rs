@@ -12,6 +12,9 @@ const MOST_STEPS: usize = 200;
 const LONGEST_STEP: f64 = 4.0;
 /// A step that promises less than this is not taken.
 const NEGLIGIBLE_GAIN: f64 = 1e-9;
+/// Nor one that promises less than this for each coefficient, which the log-determinant of a long
+/// band cannot resolve.
+const NEGLIGIBLE_EACH: f64 = 2e-11;
 
 /// The lowest and highest value of each setting. They are equal for one that must not move.
 #[derive(Clone, Debug)]
@@ -116,9 +119,11 @@ impl Objective<'_> {
     }
 
     fn descend(&self, mut current: Minimum, bounds: &Bounds) -> Minimum {
+        let negligible =
+            NEGLIGIBLE_GAIN.max(NEGLIGIBLE_EACH * self.working.sums.score.len() as f64);
         for _ in 0..MOST_STEPS {
             let Direction { step, gain, waking } = self.direction(&current, bounds);
-            if gain < NEGLIGIBLE_GAIN && !waking {
+            if gain < negligible && !waking {
                 return Minimum { stationary: true, ..current };
             }
             let ceiling = current.corrected.value + 1e-13 * current.corrected.value.abs() + 1e-10;

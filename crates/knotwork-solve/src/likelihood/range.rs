@@ -27,7 +27,11 @@ pub(super) fn settings(problem: &Problem<'_>, gram: &BlockMatrix) -> (DVector<f6
     let ranges: Vec<[f64; 3]> = smoothing.chain(parameters).collect();
     let [lower, start, upper] =
         [0, 1, 2].map(|k| DVector::from_fn(ranges.len(), |j, _| ranges[j][k]));
-    (start, Bounds { lower, upper })
+    let given =
+        |j: usize| problem.smoothing_parameters.get(j).filter(|_| j < problem.penalties.len());
+    let start = start.map_with_location(|j, _, usual| given(j).map_or(usual, |lambda| lambda.ln()));
+    let bounds = Bounds { lower, upper };
+    (bounds.clamp(&start), bounds)
 }
 
 /// The lowest, first and highest log λ. A coefficient's *balance point* is the log λ at which its
