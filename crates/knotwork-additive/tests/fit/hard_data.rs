@@ -48,6 +48,12 @@ fn a_level_with_no_events_leaves_the_others_as_they_would_be() {
 }
 
 #[test]
+fn a_level_with_no_claims_gets_a_note() {
+    let rows = derived(&simulated(130), "claim", "claim * (g != 'c')");
+    assert!(separated(&finite_fit(&gam("claim ~ g + x", "tweedie"), &rows), "g"));
+}
+
+#[test]
 fn a_level_of_one_row_is_fitted_exactly() {
     let rows = simulated(80);
     let first = numbers(&rows, "x")[0];
