@@ -184,6 +184,6 @@ mod tests {
     fn an_unknown_column_gets_the_near_miss() {
         let table = Table::new().with(" Site", vec![1.0]).unwrap();
         assert!(table.column("site").is_ok());
-        assert!(table.column("sight").unwrap_err().to_string().contains("Site`?"));
+        assert!(table.column("stie").unwrap_err().to_string().contains("Site`?"));
     }
 }

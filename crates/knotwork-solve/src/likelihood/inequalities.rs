@@ -1,14 +1,25 @@
-//! Holding a fit to linear inequalities, at the smoothness chosen without them.
+//! Holding a fit to linear inequalities.
+//!
+//! The exact criterion jumps when an inequality starts to bind. So smoothness is first chosen
+//! without them. If that fit breaks one, it may owe its small λ to wiggles that are now forbidden,
+//! and λ is revised a bounded number of times by the update of Wood and Fasiolo (2017), with the
+//! roughness of the constrained fit and the degrees of freedom of the free one.
 
-use knotwork_core::Pass;
+use knotwork_core::{Pass, Penalty};
 use nalgebra::DVector;
 
+use super::newton::Objective;
 use super::passes::{Search, State};
-use super::working::Position;
-use super::{FitError, Inequalities, Stop};
+use super::working::{Position, rank};
+use super::{FitError, Inequalities, Smoothness, Stop};
 use crate::{SolveError, minimise_quadratic};
 
 const MOST_STEPS: usize = 100;
+/// λ is revised at this many passes, and up to this many times at each.
+const REVISED_PASSES: usize = 4;
+const MOST_REVISIONS: usize = 12;
+/// A change of log λ too small to be worth making.
+const SETTLED: f64 = 0.02;
 
 impl Inequalities {
     fn hold_at(&self, coefficients: &DVector<f64>) -> bool {
@@ -35,7 +46,57 @@ impl Inequalities {
     }
 }
 
+/// For each penalty, the log of its degrees of freedom over the roughness that it sees. REML's
+/// minimum has them about equal.
+fn imbalances(state: &State<'_>) -> Vec<f64> {
+    let (working, evaluation) = (&state.working, &state.point.evaluation);
+    let trial = &evaluation.trial;
+    let penalty = working.total_penalty(&trial.smoothing_parameters);
+    let shrunk =
+        working.traces(trial, &trial.posterior, &working.sums.gram.matrix, &penalty).gradient;
+    let imbalance = |(j, penalty): (usize, &Penalty)| {
+        let roughness =
+            trial.smoothing_parameters[j] * penalty.value(&trial.coefficients) / evaluation.scale;
+        ((rank(penalty) as f64 - shrunk[j]) / roughness).ln()
+    };
+    working.problem.penalties.iter().enumerate().map(imbalance).collect()
+}
+
 impl<'a, P: Pass> Search<'a, P> {
+    /// Imposes the inequalities, and moves the λ of the terms that they hold until each has the
+    /// imbalance that it had in the free fit.
+    fn revise(
+        &self,
+        inequalities: &Inequalities,
+        state: &mut State<'a>,
+        free: &[f64],
+    ) -> Result<(), FitError<P::Error>> {
+        let is_held = |&(index, _): &(usize, f64)| {
+            index < inequalities.rows.ncols() && inequalities.rows.column(index).amax() > 0.0
+        };
+        let is_revised = |j: usize| {
+            self.problem.smoothness[j] == Smoothness::Estimated
+                && matches!(&self.problem.penalties[j], Penalty::Diagonal(entries) if entries.iter().any(is_held))
+        };
+        inequalities.impose(state).map_err(FitError::Inequalities)?;
+        for _ in 0..MOST_REVISIONS {
+            let mut settings = state.point.settings.clone();
+            for (j, (now, free)) in imbalances(state).into_iter().zip(free).enumerate() {
+                if is_revised(j) && free.abs() < 2.0 && (now - free).abs() > SETTLED {
+                    settings[j] += (now - free).clamp(-1.0, 1.0);
+                }
+            }
+            let settings = self.bounds.clamp(&settings);
+            let objective = Objective { working: &state.working, correction: None };
+            match (settings != state.point.settings).then(|| objective.at(settings)) {
+                Some(Ok(point)) => state.point = point,
+                _ => break,
+            }
+            inequalities.impose(state).map_err(FitError::Inequalities)?;
+        }
+        Ok(())
+    }
+
     /// Reweights under the inequalities. Every point after the first meets them, and the penalized
     /// deviance falls, so this ends. A fit that already meets them is returned as it is.
     pub fn hold_to(
@@ -47,7 +108,8 @@ impl<'a, P: Pass> Search<'a, P> {
         if inequalities.hold_at(&state.point.evaluation.trial.coefficients) {
             return Ok((state, stop));
         }
-        inequalities.impose(&mut state).map_err(FitError::Inequalities)?;
+        let free = imbalances(&state);
+        self.revise(inequalities, &mut state, &free)?;
         if self.problem.family.is_least_squares() {
             return Ok((state, stop));
         }
@@ -74,8 +136,8 @@ impl<'a, P: Pass> Search<'a, P> {
         let best = candidates.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b)));
         let mut state = best.ok_or(FitError::ImpossibleStart)?;
 
-        for _ in 0..MOST_STEPS {
-            inequalities.impose(&mut state).map_err(FitError::Inequalities)?;
+        for step in 0..MOST_STEPS {
+            self.revise(inequalities, &mut state, if step < REVISED_PASSES { &free } else { &[] })?;
             if state.distance() < 1e-7 {
                 return Ok((state, Stop::Converged));
             }
