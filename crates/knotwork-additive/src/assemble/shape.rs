@@ -16,7 +16,7 @@ use crate::error::{InTerm, Result};
 use crate::spec::SmoothSpec;
 use crate::{GamError, Shape};
 
-/// Spans are cut until there are about this many pieces, but into no more than four each.
+/// Spans are cut until there are about this many pieces, but into no more than eight each.
 const PIECES: usize = 64;
 
 /// A row on the local coefficients, and its lower bound.
@@ -102,7 +102,7 @@ fn bounds(splines: &Splines, shape: Shape, min_slope: f64) -> Vec<Bound> {
     let mut bounds = Vec::new();
 
     if let Some(degree) = splines.bsplines().degree().checked_sub(order) {
-        let cuts = if degree > 1 { (PIECES / edges.len()).clamp(1, 4) } else { 1 };
+        let cuts = if degree > 1 { (PIECES / edges.len()).clamp(1, 8) } else { 1 };
         for span in edges.windows(2) {
             let width = (span[1] - span[0]) / cuts as f64;
             let is_joined =

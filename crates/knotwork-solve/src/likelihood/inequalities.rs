@@ -15,8 +15,8 @@ use super::{FitError, Inequalities, Smoothness, Stop};
 use crate::{SolveError, minimise_quadratic};
 
 const MOST_STEPS: usize = 100;
-/// λ is revised at this many passes, and up to this many times at each.
-const REVISED_PASSES: usize = 4;
+/// λ is revised with the free fit's weights and once more with the constrained fit's, up to this
+/// many times each.
 const MOST_REVISIONS: usize = 12;
 /// A change of log λ too small to be worth making.
 const SETTLED: f64 = 0.02;
@@ -137,7 +137,7 @@ impl<'a, P: Pass> Search<'a, P> {
         let mut state = best.ok_or(FitError::ImpossibleStart)?;
 
         for step in 0..MOST_STEPS {
-            self.revise(inequalities, &mut state, if step < REVISED_PASSES { &free } else { &[] })?;
+            self.revise(inequalities, &mut state, if step == 0 { &free } else { &[] })?;
             if state.distance() < 1e-7 {
                 return Ok((state, Stop::Converged));
             }

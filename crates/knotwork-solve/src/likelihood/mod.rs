@@ -84,7 +84,7 @@ pub struct Problem<'a> {
     pub smoothness: &'a [Smoothness],
     /// What estimated smoothing parameters minimise.
     pub criterion: Criterion,
-    /// Inequalities that the coefficients must meet. Smoothness is chosen without them.
+    /// Inequalities that the coefficients must meet. Where none binds, they change nothing.
     pub inequalities: Option<&'a Inequalities>,
     /// Starting coefficients, at which the deviance is finite.
     pub coefficients: DVector<f64>,
