@@ -31,7 +31,7 @@ const BASES: &[&str] = &[
 
 const EXPRESSIONS: &[&str] = &[
     "y ~ I(n / 2) + I(n %% 3) + I(n %/% -2) + I(-x^2) + I(x - -z) + I(2^-z) + I(z %% 0.7)",
-    "y ~ log(e) + log(e + 1, 3) + log2(e + 2) + log10(e + 5) + log1p(x^2) + sqrt(e) + I(1 / e)",
+    "y ~ log(e) + log(x^2 + 1, 3) + log2(z^2 + 2) + log10(e * x^2 + 5) + log1p(x^4) + sqrt(e * z^2) + I(1 / e)",
     "y ~ sin(z) + cos(z) + tan(x) + atan(n) + tanh(z) + sinh(x) + cosh(z) + expm1(z) + plogis(n)",
     "y ~ asin(x) + acos(x / 2) + exp(-abs(z)) + sign(n) + I(log(e + 0.5) > 0)",
     "y ~ floor(z) + ceiling(3 * x) + trunc(z) + round(n / 2) + round(z, 1)",
