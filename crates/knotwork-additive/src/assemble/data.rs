@@ -196,7 +196,8 @@ impl<'a> Data<'a> {
         let name = format!("`{}`", variable.expression);
         let is_relevelled = variable.expression.call().is_some_and(|call| call.name == "relevel");
         self.numbers.push(match (profile, &mut variable.domain) {
-            (Profile::Numbers(numbers), Domain::Numbers { low, high, .. }) => {
+            (Profile::Numbers(mut numbers), Domain::Numbers { low, high, .. }) => {
+                numbers.distinct = numbers.distinct.trimmed();
                 (*low, *high) = numbers.range();
                 check_magnitude(&name, low.abs().max(high.abs()))?;
                 Some(numbers)

@@ -26,47 +26,59 @@ fn hash(key: u64) -> u64 {
     (mixed ^ (mixed >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9)
 }
 
-/// A variable's distinct values, as sorted keys.
+/// A variable's distinct values.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct DistinctValues(Vec<u64>);
+pub(crate) struct DistinctValues {
+    /// In order. There may be some more than the capacity, since trimming is put off.
+    keys: Vec<u64>,
+    /// Once it is full, a hash above which no value can enter.
+    pub bound: Option<u64>,
+}
 
 impl DistinctValues {
-    /// Only the values whose hashes lie under a bound are collected. The bound starts where it
-    /// would keep just enough if no value were repeated, and rises if too few turn up.
-    pub fn of(parts: &[&[f64]]) -> Self {
+    /// Only the values whose hashes lie under a bound are collected. Unless other rows have given
+    /// one, it starts where it would keep just enough if no value were repeated, and rises if too
+    /// few turn up.
+    pub fn of(parts: &[&[f64]], known_bound: Option<u64>) -> Self {
         let wanted = 1.03 * MAX_DISTINCT_VALUES as f64;
         let rows: usize = parts.iter().map(|part| part.len()).sum();
         let (mut share, mut memory) = (wanted / rows as f64, 1 << 10);
         loop {
-            let mut keys = match rows {
-                0..=MAX_DISTINCT_VALUES => {
+            let mut keys = match (known_bound, rows) {
+                (None, 0..=MAX_DISTINCT_VALUES) => {
                     parts.iter().copied().flatten().map(|&v| key(v)).collect()
                 }
-                _ => keys_under(parts, (share * u64::MAX as f64) as u64, memory),
+                _ => keys_under(
+                    parts,
+                    known_bound.unwrap_or((share * u64::MAX as f64) as u64),
+                    memory,
+                ),
             };
             keys.sort_unstable();
             keys.dedup();
-            if keys.len() >= MAX_DISTINCT_VALUES || share >= 1.0 {
-                return Self::trimmed(keys);
+            if keys.len() >= MAX_DISTINCT_VALUES || share >= 1.0 || known_bound.is_some() {
+                return Self { keys, bound: None }.trimmed();
             }
             let distinct = (keys.len() + 1) as f64 / share;
             (share, memory) = (1.1 * wanted / distinct, (16.0 * distinct.min(wanted)) as usize);
         }
     }
 
-    fn trimmed(mut keys: Vec<u64>) -> Self {
-        if keys.len() > MAX_DISTINCT_VALUES {
-            let mut hashes: Vec<u64> = keys.iter().map(|&key| hash(key)).collect();
+    pub fn trimmed(mut self) -> Self {
+        if self.keys.len() > MAX_DISTINCT_VALUES {
+            let mut hashes: Vec<u64> = self.keys.iter().map(|&key| hash(key)).collect();
             let bound = *hashes.select_nth_unstable(MAX_DISTINCT_VALUES - 1).1;
-            keys.retain(|&key| hash(key) <= bound);
+            self.keys.retain(|&key| hash(key) <= bound);
+            self.bound = Some(bound);
         }
-        Self(keys)
+        self
     }
 
-    /// The values in increasing order, with the ends of the range, which a sample may lack.
+    /// The values of a trimmed summary in increasing order, with the ends of the range, which a
+    /// sample may lack.
     pub fn values(&self, (low, high): (f64, f64)) -> Vec<f64> {
         let mut values = vec![low];
-        values.extend(self.0.iter().map(|&key| value(key)).chain([high]));
+        values.extend(self.keys.iter().map(|&key| value(key)).chain([high]));
         values.dedup();
         values
     }
@@ -98,11 +110,14 @@ fn keys_under(parts: &[&[f64]], bound: u64, memory: usize) -> Vec<u64> {
 
 impl Merge for DistinctValues {
     fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
+        self.bound = self.bound.into_iter().chain(other.bound).min();
+        self.keys.extend(other.keys);
         // The stable sort finds the two sorted runs and merges them.
-        self.0.sort();
-        self.0.dedup();
-        *self = Self::trimmed(std::mem::take(&mut self.0));
+        self.keys.sort();
+        self.keys.dedup();
+        if self.keys.len() > MAX_DISTINCT_VALUES * 9 / 8 {
+            *self = std::mem::take(self).trimmed();
+        }
     }
 }
 
@@ -159,9 +174,10 @@ mod tests {
             want.truncate(MAX_DISTINCT_VALUES);
             want.sort_unstable();
 
-            let mut merged = DistinctValues::of(&[&values[90_000..]]);
-            merged.merge(DistinctValues::of(&[&values[..90_000]]));
-            assert!(DistinctValues::of(&[&values]).0 == want && merged.0 == want, "{distinct}");
+            let mut merged = DistinctValues::of(&[&values[90_000..]], None);
+            merged.merge(DistinctValues::of(&[&values[..90_000]], merged.bound));
+            assert!(DistinctValues::of(&[&values], None).keys == want, "{distinct}");
+            assert!(merged.trimmed().keys == want, "{distinct}");
             assert!(want.iter().map(|&key| value(key)).is_sorted());
         }
     }

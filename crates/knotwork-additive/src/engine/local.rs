@@ -15,6 +15,9 @@ use crate::error::Result;
 /// A longer table is cut into pieces, so that threads can share its expressions.
 const LONGEST_PIECE: usize = 1 << 18;
 
+/// A pass over a share of streamed rows still reads this many parts, in case the rows are sorted.
+const LEAST_PARTS: usize = 8;
+
 /// Gives `work` the engine that suits a source.
 pub(crate) fn in_process<T>(
     source: &dyn Source,
@@ -131,14 +134,25 @@ impl Engine for Streamed<'_> {
     }
 
     fn run(&self, job: &Job) -> Result<Reply> {
-        let (source, parts) = (self.source, self.source.parts());
-        let run_part = |index: usize| job.run_on_tables(&[source.part(index)?]);
+        let (source, mut job) = (self.source, job.clone());
+        // A share of the rows is best taken as whole parts, which leaves the others unread.
+        let mut stride = 1;
+        if let AnyTask::Summation(task) = &mut job.task {
+            stride = task.thinning.min(source.parts() / LEAST_PARTS).max(1);
+            task.thinning /= stride;
+        }
+        let parts: Vec<usize> = (0..source.parts()).step_by(stride).collect();
+        let threads = rayon::current_num_threads();
         let mut total: Option<Reply> = None;
-        let wave = rayon::current_num_threads();
-        for first in (0..parts).step_by(wave) {
-            self.watch.report(first as f64 / parts as f64)?;
+        for (index, wave) in parts.chunks(threads).enumerate() {
+            self.watch.report((index * threads) as f64 / parts.len() as f64)?;
+            if let (AnyTask::Surveying(task), Some(Reply(AnyReply::Surveying(found)))) =
+                (&mut job.task, &total)
+            {
+                task.learn(found);
+            }
             let replies: Vec<_> =
-                (first..parts.min(first + wave)).into_par_iter().map(run_part).collect();
+                wave.par_iter().map(|&part| job.run_on_tables(&[source.part(part)?])).collect();
             for reply in replies {
                 total = Some(match total {
                     Some(total) => total.merge(reply?)?,

@@ -17,6 +17,8 @@ pub(crate) struct Surveying {
     pub distinct: Vec<usize>,
     /// The sets of variables whose distinct points are wanted.
     pub points: Vec<Vec<usize>>,
+    /// For each variable, the bound on hashes that other rows have already given.
+    bounds: Vec<Option<u64>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +55,15 @@ pub(crate) struct Levels {
 }
 
 impl Surveying {
+    /// Saves work on further rows by what has been found so far. The merged result is the same.
+    pub(super) fn learn(&mut self, found: &Survey) {
+        let bound = |profile: &Profile| match profile {
+            Profile::Numbers(numbers) => numbers.distinct.bound,
+            Profile::Levels(_) => None,
+        };
+        self.bounds = found.profiles.iter().map(bound).collect();
+    }
+
     pub fn run(&self, frame: &Frame, parts: &[Cases<'_>]) -> Survey {
         let rows = parts.iter().map(|cases| cases.rows).sum();
         let profile = |variable: usize| {
@@ -75,7 +86,8 @@ impl Surveying {
                 slices.push(values);
             }
             if self.distinct.contains(&variable) {
-                total.distinct = DistinctValues::of(&slices);
+                total.distinct =
+                    DistinctValues::of(&slices, self.bounds.get(variable).copied().flatten());
             }
             Profile::Numbers(total)
         };

@@ -28,21 +28,19 @@ fn fill_in_lanes<const LANES: usize>(
     starts: &mut [u32],
     values: &mut [f64],
 ) {
-    let (mut batch, pieces) = (Batch::new(), Pieces::new(table, order * width));
+    let pieces = Pieces::new(table, order * width);
+    // Clearing a batch would cost more than one point does.
+    if let ([x], [start]) = (points, &mut *starts) {
+        let (piece, x) = table.locate(*x, knotwork_core::Side::Right);
+        return pieces.write::<LANES>(piece, x, order, start, &mut values[..width]);
+    }
+    let mut batch = Batch::new();
     let outputs = starts.chunks_mut(BATCH).zip(values.chunks_mut(BATCH * width));
     for (points, (starts, values)) in points.chunks(BATCH).zip(outputs) {
         let (points, found) = batch.locate(table, points);
         let rows = starts.iter_mut().zip(values.chunks_exact_mut(width));
         for ((&x, &piece), (start, row)) in points.iter().zip(found).zip(rows) {
-            let (frame, coefficients) = pieces.get(piece as usize);
-            let t = frame.local(x);
-            *start = frame.start;
-            for group in 0..width.div_ceil(LANES) {
-                // The last group overlaps the one before it, so no width leaves a remainder.
-                let column = (group * LANES).min(width - LANES);
-                let sums = horner::<LANES>(&coefficients[column..], order, width, t);
-                row[column..][..LANES].copy_from_slice(&sums);
-            }
+            pieces.write::<LANES>(piece as usize, x, order, start, row);
         }
     }
 }
@@ -116,6 +114,26 @@ impl<'a> Pieces<'a> {
     #[inline(always)]
     fn get(&self, piece: usize) -> (&Frame, &[f64]) {
         (&self.frames[piece], &self.coefficients[piece * self.size..(piece + 1) * self.size])
+    }
+
+    #[inline(always)]
+    fn write<const LANES: usize>(
+        &self,
+        piece: usize,
+        x: f64,
+        order: usize,
+        start: &mut u32,
+        row: &mut [f64],
+    ) {
+        let ((frame, coefficients), width) = (self.get(piece), row.len());
+        let t = frame.local(x);
+        *start = frame.start;
+        for group in 0..width.div_ceil(LANES) {
+            // The last group overlaps the one before it, so no width leaves a remainder.
+            let column = (group * LANES).min(width - LANES);
+            let sums = horner::<LANES>(&coefficients[column..], order, width, t);
+            row[column..][..LANES].copy_from_slice(&sums);
+        }
     }
 
     #[inline(always)]

@@ -163,6 +163,19 @@ impl<'a, P: Pass> Search<'a, P> {
         Ok((state, stop))
     }
 
+    /// The last step is taken in any case, so what is left is about the next one. This is the least
+    /// share of the last that it is trusted to be. Where smoothness is not estimated, no flat
+    /// criterion blurs the answer, and it is held to the step itself.
+    fn least_shrinking(&self, state: &State<'a>, previous: f64) -> f64 {
+        let step = &state.point.evaluation.trial.step;
+        match step.amax() {
+            _ if !self.problem.has_free_settings() || previous.is_infinite() => 1.0,
+            // No weight moves by much, not even that of a rare level.
+            ..1e-3 => (step.len() as f64 / state.working.sums.rows as f64).min(1e-3),
+            _ => 1e-3,
+        }
+    }
+
     /// Goes from each working model's minimum to the next, for as long as the steps shrink.
     fn follow(
         &self,
@@ -182,11 +195,8 @@ impl<'a, P: Pass> Search<'a, P> {
                     (distance, previous) = (state.distance().max(NEARLY_SETTLED), f64::INFINITY);
                 }
             }
-            // The step is taken in any case, so what is left is about the next one. An answer that
-            // has no flat criterion to blur it is held to the step itself.
-            let least_shrinking =
-                if self.problem.has_free_settings() && previous.is_finite() { 1e-3 } else { 1.0 };
-            let left = distance * (distance / previous).clamp(least_shrinking, 1.0);
+            let left =
+                distance * (distance / previous).clamp(self.least_shrinking(&state, previous), 1.0);
             if step > 0 && left < tolerance && state.point.stationary && self.is_accurate(&state) {
                 return Ok((state, Stop::Converged));
             }
