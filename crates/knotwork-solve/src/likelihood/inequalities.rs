@@ -87,7 +87,7 @@ impl<'a, P: Pass> Search<'a, P> {
                 }
             }
             let settings = self.bounds.clamp(&settings);
-            let objective = Objective { working: &state.working, correction: None };
+            let objective = Objective::of(&state.working);
             match (settings != state.point.settings).then(|| objective.at(settings)) {
                 Some(Ok(point)) => state.point = point,
                 _ => break,

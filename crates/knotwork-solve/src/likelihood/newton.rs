@@ -49,9 +49,16 @@ pub(super) struct Minimum {
 pub(super) struct Objective<'a> {
     pub working: &'a Working<'a>,
     pub correction: Option<&'a DMatrix<f64>>,
+    /// A gain that is not worth a step, since the next pass will move the minimum by more.
+    pub slack: f64,
 }
 
-impl Objective<'_> {
+impl<'a> Objective<'a> {
+    /// The working criterion as it stands.
+    pub fn of(working: &'a Working<'a>) -> Self {
+        Self { working, correction: None, slack: 0.0 }
+    }
+
     pub fn at(&self, settings: DVector<f64>) -> Result<Minimum, BlockError> {
         let evaluation = self.working.evaluate(&settings)?;
         let mut corrected = evaluation.criterion.clone();
@@ -123,7 +130,7 @@ impl Objective<'_> {
             NEGLIGIBLE_GAIN.max(NEGLIGIBLE_EACH * self.working.sums.score.len() as f64);
         for _ in 0..MOST_STEPS {
             let Direction { step, gain, waking } = self.direction(&current, bounds);
-            if gain < negligible && !waking {
+            if gain < negligible.max(self.slack) && !waking {
                 return Minimum { stationary: true, ..current };
             }
             let ceiling = current.corrected.value + 1e-13 * current.corrected.value.abs() + 1e-10;

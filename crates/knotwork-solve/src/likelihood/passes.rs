@@ -153,8 +153,7 @@ impl<'a, P: Pass> Search<'a, P> {
             Working { problem, analysis, origin, sums, expected: expected.transpose()? };
         let mut may_be_indefinite = !problem.family.is_canonical();
         loop {
-            let point = Objective { working: &working, correction: None }
-                .at(working.origin.settings.clone());
+            let point = Objective::of(&working).at(working.origin.settings.clone());
             let could_refine = self.pass.offers_root() && working.sums.gram.root.is_none();
             match point {
                 Ok(point) => return Ok(State { working, point }),

@@ -91,6 +91,8 @@ impl<'a, P: Pass> Search<'a, P> {
     ) -> Result<(State<'a>, f64), Failure<P>> {
         // The picture in θ holds only near the best coefficients for the θ that the pass had.
         let trust = (0.05 * state.working.sums.rows as f64 / state.distance()).min(1.0);
+        let is_exact = self.problem.family.is_least_squares() || correction.is_some();
+        let slack = if is_exact { 0.0 } else { (3e-4 * state.distance()).min(0.1) };
         let State { working, point } = state;
         let origin = &working.origin.settings;
         let in_smoothing = |j: usize| working.smoothing().contains(&j);
@@ -101,7 +103,7 @@ impl<'a, P: Pass> Search<'a, P> {
                 _ => (reach / 2.0).min(trust),
             });
         let gradient = point.evaluation.criterion.gradient.clone();
-        let objective = Objective { working: &working, correction };
+        let objective = Objective { working: &working, correction, slack };
         let start = if correction.is_some() { objective.at(origin.clone())? } else { point };
         let point = objective.minimise(start, &self.bounds.near(origin, &reach))?;
         let gain =
@@ -115,7 +117,7 @@ impl<'a, P: Pass> Search<'a, P> {
 
     /// Moves a state to a lower valley of its working model, if there is one.
     fn look_around(&self, state: &mut State<'a>) -> bool {
-        let objective = Objective { working: &state.working, correction: None };
+        let objective = Objective::of(&state.working);
         objective
             .lower_valley(&state.point, &self.start.settings, &self.bounds)
             .map(|lower| state.point = lower)
