@@ -84,11 +84,10 @@ impl Case {
             let options = PredictOptions { kind, se, ..Default::default() };
             best_of(budget, || Ok(Predict::new(model, options.clone())?.apply(data)?))
         };
-        let folds = Folds { count: 5, blocked: false, seed: 1 };
         match self.task {
             Task::Fit => best_of(budget, fit),
             Task::CrossValidate => {
-                best_of(budget, || Ok((fit()?, cross_validate(&gam, data, folds)?)))
+                best_of(budget, || Ok((fit()?, cross_validate(&gam, data, Folds::default())?)))
             }
             Task::Basis => best_of(budget, || Ok(gam.basis(data)?.matrix(data)?)),
             Task::Summary => best_of(budget, || Ok(Summary::new(model).to_string())),

@@ -39,8 +39,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let _ = predictor.predict(&table).map(|prediction| prediction.into_means(model.family()));
         let _ = predictor.design_matrix(&table);
     }
-    let _ = (model.covariance(), model.to_json());
-    for target in Target::ALL {
+    let _ = (model.inverse(), model.to_json());
+    for &target in Target::ALL {
         let _ = model.export(target);
     }
 });

@@ -19,6 +19,8 @@ use crate::{DesignBasis, GamError, TypedTerm};
 #[derive(Clone)]
 pub struct Gam {
     pub(crate) formula: String,
+    /// The formula's tree, unless typed terms have been added since it was parsed.
+    pub(crate) parsed: Option<Formula>,
     pub(crate) family: Arc<dyn Family>,
     pub(crate) weights: Option<Expr>,
     pub(crate) method: Method,
@@ -39,6 +41,7 @@ impl Gam {
     fn of_text(formula: String) -> Self {
         Self {
             formula,
+            parsed: None,
             family: Arc::new(Gaussian::identity()),
             weights: None,
             method: Method::Reml,
@@ -51,8 +54,7 @@ impl Gam {
 
     /// A model from a formula in R's syntax.
     pub fn formula(text: &str) -> Result<Self> {
-        Formula::parse(text)?;
-        Ok(Self::of_text(text.to_owned()))
+        Ok(Self { parsed: Some(Formula::parse(text)?), ..Self::of_text(text.to_owned()) })
     }
 
     /// A model of a response with only an intercept, to which [`term`](Self::term) adds.
@@ -78,10 +80,12 @@ impl Gam {
             None => format!("{} + {text}", self.formula),
         };
         self.customs.extend(customs);
-        self
+        Self { parsed: None, ..self }
     }
 
-    /// Leaves out the term with a label. The label of one `by` level stands for them all.
+    /// Leaves out the term with a label. The label of one `by` level stands for them all. It serves
+    /// `drop1`: the fitted model's formula still names the term.
+    #[doc(hidden)]
     pub fn without(mut self, label: &str) -> Self {
         self.left_out.push(label.to_owned());
         self

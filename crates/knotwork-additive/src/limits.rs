@@ -17,7 +17,10 @@ pub const MAX_DEGREE: usize = 20;
 pub const MAX_INPUTS: usize = 8;
 /// Knots are placed among at most this many distinct values, chosen by their hashes.
 pub const MAX_DISTINCT_VALUES: usize = 1 << 16;
-/// A thin plate basis is built on at most this many distinct points.
+/// The knots of a thin plate basis of several inputs stand for at most this many distinct points,
+/// chosen by their hashes.
+pub const MAX_DISTINCT_POINTS: usize = 1 << 14;
+/// A thin plate basis of one input is built on at most this many distinct values.
 pub const MAX_THIN_PLATE_POINTS: usize = 2_000;
 /// The largest size of a value in the data or in a term's arguments, so that squares stay finite.
 pub const MAX_MAGNITUDE: f64 = 1e100;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use knotwork_core::Side;
 use rayon::prelude::*;
 
-use crate::error::{Result, exactly, require};
+use crate::error::{Result, require};
 use crate::memory::untouched_zeros;
 use crate::powers::falling_factorial;
 use crate::table::{Beyond, Table, evaluate, evaluate_one};
@@ -104,23 +104,14 @@ impl Curve {
     /// The values at many points, computed in parallel.
     pub fn values(&self, points: &[f64]) -> Vec<f64> {
         let mut values = untouched_zeros(points.len());
-        self.write_values(points, &mut values);
-        values
-    }
-
-    /// Like [`values`](Self::values), into a slice of the same length as `points`.
-    pub fn values_into(&self, points: &[f64], values: &mut [f64]) -> Result<()> {
-        exactly("places for values", values.len(), points.len())?;
-        self.write_values(points, values);
-        Ok(())
-    }
-
-    fn write_values(&self, points: &[f64], values: &mut [f64]) {
         if points.len() < 2 * POINTS_PER_TASK {
-            return evaluate(&self.table, points, values);
+            evaluate(&self.table, points, &mut values);
+        } else {
+            let tasks =
+                points.par_chunks(POINTS_PER_TASK).zip(values.par_chunks_mut(POINTS_PER_TASK));
+            tasks.for_each(|(points, values)| evaluate(&self.table, points, values));
         }
-        let tasks = points.par_chunks(POINTS_PER_TASK).zip(values.par_chunks_mut(POINTS_PER_TASK));
-        tasks.for_each(|(points, values)| evaluate(&self.table, points, values));
+        values
     }
 
     /// The polynomials from left to right, with the two outside the domain unless it is a period.

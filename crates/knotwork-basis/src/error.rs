@@ -5,6 +5,7 @@ use knotwork_dense::DenseError;
 
 /// Why a basis could not be made or used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum BasisError {
     /// A number was NaN or infinite.
     #[error("the {0} must be finite numbers")]

@@ -71,11 +71,6 @@ impl OrthogonalPolynomials {
         Ok(Self { alphas, norms, couplings })
     }
 
-    /// The α and the norms that [`from_recurrence`](Self::from_recurrence) takes.
-    pub fn recurrence(&self) -> (&[f64], &[f64]) {
-        (&self.alphas, &self.norms)
-    }
-
     /// Turns derivatives of one order lower, in `out`, into those of `order`, by Leibniz's rule.
     #[inline]
     fn recur(&self, x: f64, order: usize, out: &mut [f64]) {

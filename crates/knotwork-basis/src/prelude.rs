@@ -52,12 +52,6 @@ impl<B: Piecewise> Piecewise for &B {
     }
 }
 
-impl Piecewise for Splines {
-    fn curve<'a>(&self, coefficients: impl IntoIterator<Item = &'a f64>) -> Curve {
-        Splines::curve(self, coefficients)
-    }
-}
-
 impl Piecewise for BSplines {
     fn curve<'a>(&self, coefficients: impl IntoIterator<Item = &'a f64>) -> Curve {
         Splines::new(self.clone(), Beyond::Polynomial).curve(coefficients)

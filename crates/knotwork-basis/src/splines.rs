@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::combination::Combination;
 use crate::error::{BasisError, Result, exactly};
+use crate::prelude::Piecewise;
 use crate::table::{Beyond, LazyTable, Table, evaluate_by_table};
 use crate::{BSplines, Curve};
 
@@ -83,13 +84,6 @@ impl Splines {
         &self.bsplines
     }
 
-    /// The curve Σ βₘ hₘ(x). It is NaN everywhere unless there is one coefficient per function.
-    pub fn curve<'a>(&self, coefficients: impl IntoIterator<Item = &'a f64>) -> Curve {
-        let coefficients = crate::curve::one_each(coefficients, self.dimension());
-        let weights = self.in_bsplines(&DMatrix::from_vec(self.dimension(), 1, coefficients));
-        Curve::new(Combination::Dense(weights).tabulate(&self.bsplines, self.beyond))
-    }
-
     /// Converts columns of coefficients to the B-splines' own.
     fn in_bsplines(&self, matrix: &DMatrix<f64>) -> DMatrix<f64> {
         self.combination.as_ref().map_or_else(|| matrix.clone(), |own| own.times(matrix))
@@ -100,6 +94,14 @@ impl Splines {
             Some(combination) => combination.tabulate(&self.bsplines, self.beyond),
             None => self.bsplines.tabulate_alone(self.beyond),
         })
+    }
+}
+
+impl Piecewise for Splines {
+    fn curve<'a>(&self, coefficients: impl IntoIterator<Item = &'a f64>) -> Curve {
+        let coefficients = crate::curve::one_each(coefficients, self.dimension());
+        let weights = self.in_bsplines(&DMatrix::from_vec(self.dimension(), 1, coefficients));
+        Curve::new(Combination::Dense(weights).tabulate(&self.bsplines, self.beyond))
     }
 }
 

@@ -2,6 +2,7 @@
 
 /// Why constraints could not be applied.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ConstraintError {
     /// No coefficients meet all of these constraints.
     #[error("{}", contradiction(names))]

@@ -66,10 +66,13 @@ fn the_constrained_functions_meet_every_constraint() {
 
 #[test]
 fn sums_and_raw_rows_appear_in_the_matrix() {
-    let (rows, right) =
-        Constraints::on(Own).sum_to_zero(&[&[-2.0, 2.0]]).row(&[1.0; 5], 4.0).matrix();
+    let constraints = Constraints::on(Own).sum_to_zero(&[&[-2.0, 2.0]]).row(&[1.0; 5], 4.0);
+    let (rows, right) = constraints.matrix();
     assert_eq!(rows.transpose().as_slice(), [2.0, 0.0, 8.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]);
     assert_eq!(right.as_slice(), [0.0, 4.0]);
+    let constrained = constraints.apply().unwrap();
+    let (kept_rows, kept_right) = constrained.matrix();
+    assert_eq!((nalgebra::DMatrix::from(kept_rows), kept_right), (rows, &right));
 }
 
 #[test]

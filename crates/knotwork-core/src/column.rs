@@ -117,6 +117,10 @@ impl<'a> Column<'a> {
     }
 
     /// Whether a row's value is missing.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such row.
     pub fn is_missing(&self, row: usize) -> bool {
         match self {
             Self::Numbers(v) | Self::Dates(v) | Self::Booleans(v) => v[row].is_nan(),
@@ -125,11 +129,19 @@ impl<'a> Column<'a> {
     }
 
     /// Borrows a range of rows.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such row.
     pub fn slice(&self, rows: std::ops::Range<usize>) -> Column<'_> {
         self.rebuild(|v| v[rows.clone()].into(), |codes| codes[rows.clone()].into())
     }
 
     /// Copies the listed rows.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such row.
     pub fn select(&self, rows: &[usize]) -> Column<'static> {
         self.rebuild(
             |v| rows.iter().map(|&row| v[row]).collect(),

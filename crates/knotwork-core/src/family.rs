@@ -105,7 +105,7 @@ pub struct Observations<'a> {
 
 /// A value with its gradient and Hessian.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Expansion {
+pub struct SecondOrder {
     /// The value.
     pub value: f64,
     /// The first derivatives.
@@ -114,7 +114,7 @@ pub struct Expansion {
     pub hessian: Vec<f64>,
 }
 
-impl Expansion {
+impl SecondOrder {
     /// Zero, as a function of `variables` variables.
     pub fn zeros(variables: usize) -> Self {
         Self {
@@ -139,7 +139,7 @@ impl Expansion {
 #[derive(Clone, Debug, Default)]
 pub struct Derivatives {
     /// D summed over the rows, as a function of θ. Infinite if a mean is impossible.
-    pub deviance: Expansion,
+    pub deviance: SecondOrder,
     /// The scores u = −½ ∂D/∂η: m slices.
     pub scores: Vec<f64>,
     /// The weights w: m(m + 1)/2 slices.
@@ -180,7 +180,7 @@ pub trait Family: Debug + Send + Sync {
     );
 
     /// ℓₛ summed over the rows, as a function of log φ and then θ. It does not read the predictors.
-    fn saturated(&self, rows: Observations<'_>, scale: f64) -> Expansion;
+    fn saturated(&self, rows: Observations<'_>, scale: f64) -> SecondOrder;
 
     /// Each row's deviance as it is reported. It sums to the deviance of
     /// [`derivatives`](Self::derivatives), up to a term that does not depend on η.

@@ -45,8 +45,8 @@ pub use basis::{Basis, Side};
 pub use calculus::gauss_legendre;
 pub use column::{Column, Kind, Labels};
 pub use family::{
-    Curvature, Derivatives, Expansion, Family, Link, Observations, Parameter, ResponseKind,
-    ResponseMoments, Scale, Start,
+    Curvature, Derivatives, Family, Link, Observations, Parameter, ResponseKind, ResponseMoments,
+    Scale, SecondOrder, Start,
 };
 pub use matrix::{BandedRows, BlockMatrix};
 pub use pass::{Gram, ParameterSums, Pass, Request, Sums};

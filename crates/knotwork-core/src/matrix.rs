@@ -36,11 +36,13 @@ impl BlockMatrix {
     }
 
     /// The entry at a row and column, or `None` where the sparse part stores nothing.
+    #[inline]
     pub fn get(&self, row: usize, column: usize) -> Option<f64> {
+        self.dense.get((column, row)).copied().or_else(|| self.get_beyond_dense(row, column))
+    }
+
+    fn get_beyond_dense(&self, row: usize, column: usize) -> Option<f64> {
         let (low, high, p) = (row.min(column), row.max(column), self.dense_size());
-        if high < p {
-            return Some(self.dense[(high, low)]);
-        }
         if low < p {
             return self.border.get((low, high - p)).copied();
         }

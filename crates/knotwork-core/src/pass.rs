@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::{BlockMatrix, Curvature, Expansion};
+use crate::{BlockMatrix, Curvature, SecondOrder};
 
 /// What to sum, at which coefficients, on which share of the rows.
 #[derive(Clone, Copy, Debug)]
@@ -50,9 +50,9 @@ pub struct Sums {
     /// The sum of their weights w, for the first linear predictor.
     pub weight: f64,
     /// The deviance, as a function of θ.
-    pub deviance: Expansion,
+    pub deviance: SecondOrder,
     /// The saturated log-likelihood as a function of log φ and θ, if asked for.
-    pub saturated: Option<Expansion>,
+    pub saturated: Option<SecondOrder>,
     /// Xᵀu.
     pub score: DVector<f64>,
     /// XᵀWX.

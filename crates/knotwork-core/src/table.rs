@@ -8,6 +8,7 @@ use crate::{Column, find_name, near_miss};
 
 /// Why data could not be read.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum DataError {
     /// No column has the name.
     #[error("there is no column `{name}`{}", advice(name, columns))]
@@ -132,6 +133,10 @@ impl<'a> Table<'a> {
     }
 
     /// Borrows a range of rows, which keep their places.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such row.
     pub fn slice(&self, rows: Range<usize>) -> Table<'_> {
         Table {
             names: self.names.clone(),
@@ -143,6 +148,10 @@ impl<'a> Table<'a> {
     }
 
     /// Copies the listed rows, which keep their places.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such row.
     pub fn select(&self, rows: Vec<usize>) -> Table<'static> {
         let parent =
             Table { origin: self.origin.clone(), first_row: self.first_row, ..Table::default() };

@@ -87,6 +87,7 @@ impl FromStr for DecimalMark {
 
 /// The order of day and month in dates that end with the year.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DateOrder {
     /// 31/01/2024; parsed from `dmy`.
     DayFirst,

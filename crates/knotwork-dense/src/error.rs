@@ -2,6 +2,7 @@
 
 /// Why a factorization failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum DenseError {
     /// A pivot of the Cholesky factorization was not a positive number.
     #[error("the matrix is not positive definite")]

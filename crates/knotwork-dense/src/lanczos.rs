@@ -63,7 +63,8 @@ impl Search<'_> {
     fn run(&mut self) -> Result<bool, DenseError> {
         let room = self.size - self.locked.len();
         let (mut diagonal, mut couplings) = (Vec::new(), Vec::new());
-        let mut next_check = self.count.saturating_sub(self.locked.len()) + 4;
+        // Each check is an eigenproblem, which costs more than a few products of a small operator.
+        let mut next_check = self.count.saturating_sub(self.locked.len()) * 3 / 2 + 6;
         let mut residual = self.starting_vector();
         let mut length = self.orthogonalize(&mut residual);
         loop {
@@ -85,7 +86,7 @@ impl Search<'_> {
                     self.lock(&ritz.select(&found));
                     return Ok(!found.is_empty());
                 }
-                next_check = steps + (steps / 6).max(3);
+                next_check = steps + (steps / 4).max(4);
             }
             couplings.push(length);
         }

@@ -77,14 +77,14 @@ impl PivotedQr {
         self.triangle.clone()
     }
 
-    /// The first min(rows, columns) columns of Q.
-    pub fn thin_q(&self) -> DMatrix<f64> {
-        self.leading_columns(self.triangle.nrows())
-    }
-
     /// The square Q. Its columns past the rank span the null space of Aᵀ.
     pub fn full_q(&self) -> DMatrix<f64> {
-        self.leading_columns(self.rows)
+        let mut q = DMatrix::identity(self.rows, self.rows);
+        match &self.q {
+            Orthogonal::Reflections(reflections) => reflections.apply(&mut q),
+            Orthogonal::Scalar(scalar) => q *= *scalar,
+        }
+        q
     }
 
     /// Replaces `rhs` by Qᵀ `rhs`, with the square Q.
@@ -94,14 +94,5 @@ impl PivotedQr {
             Orthogonal::Reflections(reflections) => reflections.apply_transposed(rhs),
             Orthogonal::Scalar(scalar) => *rhs *= *scalar,
         }
-    }
-
-    fn leading_columns(&self, count: usize) -> DMatrix<f64> {
-        let mut q = DMatrix::identity(self.rows, count);
-        match &self.q {
-            Orthogonal::Reflections(reflections) => reflections.apply(&mut q),
-            Orthogonal::Scalar(scalar) => q *= *scalar,
-        }
-        q
     }
 }

@@ -1,15 +1,19 @@
 //! The Cholesky factorization, and solving with upper triangles.
 
-use faer::Par;
+use faer::linalg::matmul::triangular::{self, BlockStructure::*};
 use faer::linalg::triangular_inverse::invert_upper_triangular;
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
+use faer::{Accum, Par};
 use nalgebra::DMatrix;
 
 use crate::error::all_finite;
 use crate::view::{whole, whole_mut};
 use crate::{DenseError, backend, outer_product};
+
+/// Below this size, skipping the zeros of a triangle costs more than multiplying them.
+const LEAST_TRIANGULAR_PRODUCT: usize = 80;
 
 /// The upper triangle U with UᵀU = A, from the lower triangle of a symmetric A.
 ///
@@ -46,7 +50,24 @@ pub fn invert_upper(u: &DMatrix<f64>) -> DMatrix<f64> {
 /// (UᵀU)⁻¹, with both triangles, which are exactly equal.
 pub fn inverse_from_cholesky(u: &DMatrix<f64>) -> DMatrix<f64> {
     let root = invert_upper(u);
-    let mut inverse = outer_product(&root, &root);
+    let mut inverse = match u.nrows() {
+        ..LEAST_TRIANGULAR_PRODUCT => outer_product(&root, &root),
+        size => {
+            let (mut lower, root) = (DMatrix::zeros(size, size), whole(&root));
+            triangular::matmul(
+                whole_mut(&mut lower),
+                TriangularLower,
+                Accum::Replace,
+                root,
+                TriangularUpper,
+                root.transpose(),
+                TriangularLower,
+                1.0,
+                Par::Seq,
+            );
+            lower
+        }
+    };
     inverse.fill_upper_triangle_with_lower_triangle();
     inverse
 }

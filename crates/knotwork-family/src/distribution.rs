@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use knotwork_core::{Expansion, Observations, Parameter, ResponseKind, Scale};
+use knotwork_core::{Observations, Parameter, ResponseKind, Scale, SecondOrder};
 
 use crate::coordinate::Domain;
 
@@ -99,7 +99,7 @@ pub trait Distribution: Copy + Debug + Send + Sync + 'static {
     }
 
     /// The saturated log-likelihood, as a function of log φ and then the parameters.
-    fn saturated(self, rows: Observations<'_>, scale: f64) -> Expansion;
+    fn saturated(self, rows: Observations<'_>, scale: f64) -> SecondOrder;
 
     /// The variance function and its derivative.
     fn variance(self, mean: f64) -> [f64; 2];
@@ -114,13 +114,13 @@ pub fn weighted<'a>(rows: Observations<'a>) -> impl Iterator<Item = (f64, f64)> 
 }
 
 /// A function of log φ alone, from its value and two derivatives.
-pub fn of_scale([value, slope, bend]: [f64; 3]) -> Expansion {
-    Expansion { value, gradient: vec![slope], hessian: vec![bend] }
+pub fn of_scale([value, slope, bend]: [f64; 3]) -> SecondOrder {
+    SecondOrder { value, gradient: vec![slope], hessian: vec![bend] }
 }
 
 /// A function of one parameter and not of log φ, from its value and two derivatives.
-pub fn of_parameter([value, slope, bend]: [f64; 3]) -> Expansion {
-    Expansion { value, gradient: vec![0.0, slope], hessian: vec![0.0, 0.0, 0.0, bend] }
+pub fn of_parameter([value, slope, bend]: [f64; 3]) -> SecondOrder {
+    SecondOrder { value, gradient: vec![0.0, slope], hessian: vec![0.0, 0.0, 0.0, bend] }
 }
 
 /// Adds a multiple of one array to another.

@@ -6,6 +6,7 @@ use crate::Multinomial;
 
 /// Why a family cannot be made.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum FamilyError {
     /// No family has the name.
     #[error("there is no family `{name}`; {}", advice(name, known))]

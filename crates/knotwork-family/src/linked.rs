@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use knotwork_core::{
-    Curvature, Derivatives, Expansion, Family, Link, Observations, Parameter, ResponseKind,
-    ResponseMoments, Scale, Start,
+    Curvature, Derivatives, Family, Link, Observations, Parameter, ResponseKind, ResponseMoments,
+    Scale, SecondOrder, Start,
 };
 
 use crate::coordinate::{Domain, Route};
@@ -93,7 +93,7 @@ impl<D: Distribution> Family for Linked<D> {
         );
     }
 
-    fn saturated(&self, rows: Observations<'_>, scale: f64) -> Expansion {
+    fn saturated(&self, rows: Observations<'_>, scale: f64) -> SecondOrder {
         Self::distribution(rows.parameters).saturated(rows, scale)
     }
 

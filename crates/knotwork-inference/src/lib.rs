@@ -25,7 +25,7 @@
 //!
 //! | Question | Answer |
 //! |---|---|
-//! | What did the fit find? | [`Summary`], [`vcov`], [`posterior_draws`] |
+//! | What did the fit find? | [`Summary`], [`coefficients`], [`vcov`], [`posterior_draws`] |
 //! | What does it say of new rows? | [`Predict`] |
 //! | What does one term look like? | [`Effect`], [`FittedRows`] |
 //! | Which model is better? | [`compare`], [`drop1`], [`score`], [`cross_validate`] |
@@ -59,7 +59,7 @@ pub use deletion::{Deletion, Deletions, drop1};
 pub use effect::{Effect, EffectOptions};
 pub use error::InferenceError;
 pub use observed::observed_columns;
-pub use posterior::{Vcov, coefficient_names, posterior_draws, vcov};
+pub use posterior::{coefficients, posterior_draws, vcov};
 pub use predict::{Interval, Predict, PredictOptions, PredictType, Predicted};
 pub use sample::FittedRows;
 pub use score::{Folds, Group, Measures, Score, ScoreOptions, cross_validate, score};

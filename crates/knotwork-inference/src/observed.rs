@@ -98,8 +98,7 @@ impl<'m, 't> Observed<'m, 't> {
 
     /// Each row's mean, or its probability of every class in turn.
     pub fn means(&self) -> Vec<f64> {
-        let predictors = self.prediction.predictors.clone();
-        Prediction { predictors, ..Prediction::default() }.into_means(self.model.family())
+        self.prediction.clone().into_means(self.model.family())
     }
 
     pub fn residuals(&self) -> Vec<Residuals> {

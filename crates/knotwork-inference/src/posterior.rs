@@ -1,6 +1,5 @@
 //! The coefficients' names, covariance and posterior draws.
 
-use knotwork_core::Table;
 use knotwork_dense::{cross_product, qr_triangle};
 use knotwork_model::Model;
 use nalgebra::DMatrix;
@@ -21,46 +20,26 @@ pub(crate) fn check_size(what: &str, rows: usize, columns: usize) -> Result<()> 
     require(rows.saturating_mul(columns) <= MAX_MATRIX_ENTRIES, message)
 }
 
-/// The name of each column of the design matrix: R's, and `s(x).1` and so on for a smooth.
-pub fn coefficient_names(model: &Model) -> Vec<String> {
-    model.record().design.coefficient_names()
-}
-
-/// All of a model's coefficients, with their Bayesian covariance.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Vcov {
-    /// The names. In a multinomial model they are `class:name`, for log odds against the first class.
-    pub names: Vec<String>,
-    /// The estimates.
-    pub estimates: Vec<f64>,
-    /// The covariance.
-    pub matrix: DMatrix<f64>,
-}
-
-impl Vcov {
-    /// The column `name`, then a column per coefficient.
-    pub fn to_table(&self) -> Result<Table<'static>> {
-        let mut table = Table::new().with("name", self.names.clone())?;
-        for (name, column) in self.names.iter().zip(self.matrix.column_iter()) {
-            table = crate::frames::append(table, name, column.as_slice().to_vec())?;
-        }
-        Ok(table)
+/// Every coefficient's name and estimate. The names are R's, and `s(x).1` and so on for a smooth. In
+/// a multinomial model they are `class:name`, for log odds against the first class.
+pub fn coefficients(model: &Model) -> Vec<(String, f64)> {
+    let names = model.record().design.coefficient_names();
+    let mut all = Vec::new();
+    for outcome in Outcome::against_first(model) {
+        let qualified = names.iter().map(|name| outcome.qualify(name));
+        all.extend(qualified.zip(outcome.combine(model.coefficients())));
     }
+    all
 }
 
-/// The coefficients and their covariance.
-pub fn vcov(model: &Model) -> Result<Vcov> {
+/// The Bayesian covariance of the [`coefficients`].
+pub fn vcov(model: &Model) -> Result<DMatrix<f64>> {
     let size = model.coefficients().len();
     check_size("the covariance", size, size)?;
-    let (outcomes, names) = (Outcome::against_first(model), coefficient_names(model));
-    let each = || outcomes.iter().flat_map(|outcome| (0..names.len()).map(move |i| (outcome, i)));
+    let (outcomes, columns) = (Outcome::against_first(model), size / model.family().predictors());
+    let each = || outcomes.iter().flat_map(|outcome| (0..columns).map(move |i| (outcome, i)));
     let whitened = whiten(model, each().map(|(outcome, i)| outcome.spread(model, &[(i, 1.0)])));
-    Ok(Vcov {
-        names: each().map(|(outcome, index)| outcome.qualify(&names[index])).collect(),
-        estimates: outcomes.iter().flat_map(|o| o.combine(model.coefficients())).collect(),
-        matrix: cross_product(&whitened, &whitened) * model.scale(),
-    })
+    Ok(cross_product(&whitened, &whitened) * model.scale())
 }
 
 /// Draws from the coefficients' approximate posterior, N(β, V): a column per draw, and a row for each

@@ -19,6 +19,11 @@ impl Condition {
         Ok(Self { text: text.to_owned(), expression: Expr::parse(text)? })
     }
 
+    /// The condition that both this and another hold.
+    pub fn and(&self, other: &Self) -> Result<Self> {
+        Self::parse(&format!("({}) & ({})", self.text, other.text))
+    }
+
     /// The columns that are wanted already, and those that the condition reads.
     pub fn wanted(&self, already: Vec<Wanted>) -> Vec<Wanted> {
         let column = |name: &str| Wanted { name: name.to_owned(), reading: Reading::Detect };

@@ -73,9 +73,14 @@ impl Group {
         self.width() == self.columns.len() && !self.sparse
     }
 
+    /// The column of a cell's first value.
+    pub fn start_of(&self, cell: usize) -> usize {
+        self.columns.start + cell * self.stride
+    }
+
     /// The columns of a cell's values.
     pub fn columns_of(&self, cell: usize) -> impl Iterator<Item = usize> + Clone {
-        let start = self.columns.start + cell * self.stride;
+        let start = self.start_of(cell);
         self.offsets.iter().map(move |offset| start + offset)
     }
 }

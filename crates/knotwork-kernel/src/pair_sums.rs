@@ -110,23 +110,28 @@ impl PairSums {
     pub fn to_matrix(&self, layout: &Layout<'_>) -> BlockMatrix {
         let p = layout.dense_columns();
         let q = layout.columns() - p;
-        let (mut dense, mut border) = (DMatrix::zeros(p, p), DMatrix::zeros(p, q));
+        // The dense part's upper triangle, and then the border, column after column.
+        let mut upper = vec![0.0; p * (p + q)];
         let mut sparse = CooMatrix::new(q, q);
         for (pair, store) in layout.pairs.iter().zip(&self.stores) {
-            let mut values = store.values.iter();
-            pair.for_each_entry(&layout.groups, &store.listed, |a, b| {
-                let value = values.next().copied().unwrap_or(0.0);
-                let (low, high) = (a.min(b), a.max(b));
-                match () {
-                    // A group with itself holds both triangles, or for a square just this one.
-                    _ if pair.left == pair.right && a > b => {}
-                    _ if high < p => dense[(high, low)] += value,
-                    _ if low < p => border[(low, high - p)] += value,
-                    _ => sparse.push(high - p, low - p, value),
+            let (left, right) = (&layout.groups[pair.left], &layout.groups[pair.right]);
+            let (across, along) = if pair.left <= pair.right { (1, p) } else { (p, 1) };
+            let mut lines = store.values.chunks_exact(right.width());
+            pair.for_each_line(&layout.groups, &store.listed, |a, start| {
+                let columns = right.offsets.iter().map(|offset| start + offset);
+                let entries = columns.zip(lines.next().unwrap_or_default());
+                if left.sparse && right.sparse {
+                    // A group with itself holds both triangles.
+                    let once = entries.filter(|&(b, _)| pair.left != pair.right || a <= b);
+                    once.for_each(|(b, &value)| sparse.push(a.max(b) - p, a.min(b) - p, value));
+                } else {
+                    entries.for_each(|(b, value)| upper[a * across + b * along] += value);
                 }
             });
         }
-        dense.fill_upper_triangle_with_lower_triangle();
+        let mut dense = DMatrix::from_iterator(p, p, upper.drain(..p * p));
+        dense.fill_lower_triangle_with_upper_triangle();
+        let border = DMatrix::from_vec(p, q, upper);
         BlockMatrix { dense, border, sparse: CscMatrix::from(&sparse) }
     }
 }

@@ -96,16 +96,16 @@ impl Pair {
         }
     }
 
-    /// Calls `visit` with the left and right column of each stored value, in order. `listed` holds
-    /// the pairs of cells, if the addressing is by list.
-    pub fn for_each_entry(
+    /// Visits the left column and the first right column of each stored line, in order. `listed`
+    /// holds the pairs of cells, if the addressing is by list.
+    pub fn for_each_line(
         &self,
         groups: &[Group],
         listed: &[(u32, u32)],
         mut visit: impl FnMut(usize, usize),
     ) {
         let (left, right) = (&groups[self.left], &groups[self.right]);
-        let mut line = |row: usize, cell: usize| right.columns_of(cell).for_each(|c| visit(row, c));
+        let mut line = |row: usize, cell: usize| visit(row, right.start_of(cell));
         match self.addressing {
             Addressing::Square | Addressing::Own => {
                 for cell in 0..right.cells() {

@@ -26,9 +26,12 @@ impl<'a> QuadraticForm<'a> {
         let arrange = |pair: &Pair| {
             let mut store = AlignedBuffer::zeros(pair.storage(&layout.groups));
             let copies = if pair.left == pair.right { 1.0 } else { 2.0 };
-            let mut values = store.iter_mut();
-            pair.for_each_entry(&layout.groups, &[], |a, b| {
-                values.next().into_iter().for_each(|value| *value = copies * entry(a, b));
+            let offsets = &layout.groups[pair.right].offsets;
+            let mut lines = store.chunks_exact_mut(offsets.len());
+            pair.for_each_line(&layout.groups, &[], |a, start| {
+                for (value, offset) in lines.next().unwrap_or_default().iter_mut().zip(offsets) {
+                    *value = copies * entry(a, start + offset);
+                }
             });
             store
         };

@@ -22,7 +22,7 @@ struct Name {
 
 impl NamedFamily {
     /// Whether the name is enough to get the family back, as it is not for a user's own.
-    pub fn is_registered(&self) -> bool {
+    pub(crate) fn is_registered(&self) -> bool {
         let again = Self::try_from(Name::from(self.clone()));
         again.is_ok_and(|again| format!("{again:?}") == format!("{self:?}"))
     }

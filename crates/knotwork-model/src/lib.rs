@@ -34,13 +34,16 @@ mod validate;
 mod variance;
 
 pub use error::ModelError;
-pub use file::{FORMAT_VERSION, MAX_FILE_BYTES, write_atomically};
+#[doc(hidden)]
+pub use file::write_atomically;
+pub use file::{FORMAT_VERSION, MAX_FILE_BYTES};
 pub use knotwork_core::{Column, Table};
 pub use model::Model;
 pub use note::Note;
 pub use predict::{Prediction, Predictor, RowPredictor};
 
-/// What a model is made of, for the crates that fit models and look into them.
+/// What a model is made of, for the crates that fit models and look into them. It may change
+/// in any release; the saved file's format is what stays.
 pub mod anatomy {
     pub use crate::design::{Block, Design, Margin, MarginBasis, Outside};
     pub use crate::family::NamedFamily;

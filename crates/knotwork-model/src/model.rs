@@ -4,7 +4,6 @@ use std::sync::OnceLock;
 
 use knotwork_blocks::Covariance;
 use knotwork_core::{Family, ResponseKind, Table, Wanted};
-use nalgebra::DMatrix;
 
 use crate::record::Record;
 use crate::term::Term;
@@ -71,14 +70,10 @@ impl Model {
         })
     }
 
-    /// β, in the order of [`Predictor::design_matrix`], for each linear predictor in turn.
+    /// β, in the order of [`Predictor::design_matrix`], for each linear predictor in turn. A
+    /// multinomial summary shows log odds against the first class instead.
     pub fn coefficients(&self) -> &[f64] {
         &self.record.estimate.coefficients
-    }
-
-    /// The covariance of the coefficients, less those of large random effects and smoothing splines.
-    pub fn covariance(&self) -> DMatrix<f64> {
-        self.inverse().dense() * self.scale()
     }
 
     /// (XᵀWX + S)⁻¹, which is the covariance over the scale, for any two coefficients.

@@ -116,7 +116,7 @@ impl<'a> Placement<'a> {
     }
 
     /// The coefficient that each sparse local column stands for.
-    pub fn sparse_coefficients(&self) -> Vec<usize> {
+    pub(crate) fn sparse_coefficients(&self) -> Vec<usize> {
         let dense = self.layout.dense_columns();
         let mut coefficients = vec![self.sizes.0; self.layout.columns() - dense];
         for (part, first) in

@@ -18,6 +18,7 @@ const RUN: usize = 1 << 14;
 
 /// Predictions on the scale of the linear predictor. Rows with a missing input hold NaN.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Prediction {
     /// Each row's linear predictors: one, except in a multinomial model.
     pub predictors: Vec<f64>,
@@ -163,6 +164,7 @@ impl<'m> Predictor<'m> {
     }
 
     /// Evaluates, checks and encodes the frame's variables, or stand-ins with the same domains.
+    #[doc(hidden)]
     pub fn encode<'t>(
         &self,
         variables: &[Variable],

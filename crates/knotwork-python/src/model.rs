@@ -152,9 +152,12 @@ impl Model {
         })
     }
 
-    fn vcov<'py>(&self, py: Python<'py>) -> Result<(Vec<String>, Vec<f64>, Matrix<'py>)> {
-        let vcov = self.ask(py, |model| Ok(inference::vcov(model)?))?;
-        Ok((vcov.names, vcov.estimates, to_numpy(py, vcov.matrix)?))
+    fn coefficients(&self) -> Vec<(String, f64)> {
+        inference::coefficients(&self.0)
+    }
+
+    fn vcov<'py>(&self, py: Python<'py>) -> Result<Matrix<'py>> {
+        to_numpy(py, self.ask(py, |model| Ok(inference::vcov(model)?))?)
     }
 
     fn posterior_draws<'py>(

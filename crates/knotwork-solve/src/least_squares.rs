@@ -42,7 +42,6 @@ pub struct LeastSquares<'a> {
     weights: Option<&'a [f64]>,
     penalties: Vec<(PenaltyForm<'a>, f64)>,
     inequalities: Option<(&'a DMatrix<f64>, &'a DVector<f64>)>,
-    rank_tolerance: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,14 +54,7 @@ enum PenaltyForm<'a> {
 impl<'a> LeastSquares<'a> {
     /// The problem with equal weights and no penalty.
     pub fn new(design: &'a DMatrix<f64>, response: &'a [f64]) -> Self {
-        Self {
-            design,
-            response,
-            weights: None,
-            penalties: Vec::new(),
-            inequalities: None,
-            rank_tolerance: RANK_TOLERANCE,
-        }
+        Self { design, response, weights: None, penalties: Vec::new(), inequalities: None }
     }
 
     /// Sets one weight per row. A row of weight zero counts for nothing, whatever it holds.
@@ -93,11 +85,6 @@ impl<'a> LeastSquares<'a> {
         Self { inequalities: Some((rows, bounds)), ..self }
     }
 
-    /// Sets the share of a column's length that must lie outside the others' span; 1e-12 by default.
-    pub fn rank_tolerance(self, rank_tolerance: f64) -> Self {
-        Self { rank_tolerance, ..self }
-    }
-
     /// Solves the problem.
     ///
     /// # Errors
@@ -106,7 +93,6 @@ impl<'a> LeastSquares<'a> {
     /// inequalities, also [`SolveError::Infeasible`] and [`SolveError::Undetermined`].
     pub fn solve(&self) -> Result<Fit, SolveError> {
         let columns = self.design.ncols();
-        let tolerance = checks::setting("rank tolerance", self.rank_tolerance)?;
         let mut roots = Vec::new();
         for &(form, smoothing_parameter) in &self.penalties {
             let root = match form {
@@ -118,7 +104,7 @@ impl<'a> LeastSquares<'a> {
         }
         let mut data = BlockwiseQr::new(columns);
         data.add_rows(self.design, self.response, self.weights)?;
-        let problem = PivotedProblem::new(&data, &roots, tolerance)?;
+        let problem = PivotedProblem::new(&data, &roots, RANK_TOLERANCE)?;
         match self.inequalities {
             Some((rows, bounds)) => problem.fit_subject_to(rows, bounds),
             None => problem.fit(),

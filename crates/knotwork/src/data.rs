@@ -6,11 +6,11 @@
 //!
 //! let text = "dose,yield\n1,2.1\n2,3.9\n3,6.1\n4,7.9\n99,0\n";
 //! let input = Input::from_bytes("trial.csv", text, &ReadOptions::default())?;
-//! let data = Data::from(input).filter("dose < 10")?;
+//! let data = Data::from(input).filter("dose < 10")?.filter("dose > 1")?;
 //!
 //! let gam = Gam::formula("yield ~ dose")?;
 //! let model = gam.fit(&data.load(gam.wanted(data.names())?)?)?;
-//! assert_eq!(Summary::new(&model).rows_used, 4);
+//! assert_eq!(Summary::new(&model).rows_used, 3);
 //! # Ok::<(), knotwork::Error>(())
 //! ```
 
@@ -41,9 +41,14 @@ impl Data {
         Ok(Input::open(location.as_ref(), options)?.into())
     }
 
-    /// Sets the condition on rows, such as `date < "2012-11-01"`.
+    /// Keeps the rows that meet a condition, such as `date < "2012-11-01"`, and any earlier ones.
     pub fn filter(self, condition: &str) -> Result<Self, Error> {
-        Ok(Self { condition: Some(Condition::parse(condition)?), ..self })
+        let added = Condition::parse(condition)?;
+        let condition = match self.condition {
+            Some(earlier) => earlier.and(&added)?,
+            None => added,
+        };
+        Ok(Self { condition: Some(condition), ..self })
     }
 
     /// The columns' names.

@@ -10,6 +10,7 @@ use knotwork_inference::InferenceError;
 use knotwork_model::ModelError;
 use knotwork_model::export::ExportError;
 use knotwork_solve::SolveError;
+use knotwork_solve::likelihood::FitError;
 
 /// Any error of the knotwork crates, so that `?` works across them.
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +25,9 @@ pub enum Error {
     /// A least-squares problem could not be solved.
     #[error(transparent)]
     Solve(#[from] SolveError),
+    /// A likelihood could not be maximised on a design matrix.
+    #[error(transparent)]
+    Likelihood(#[from] FitError<SolveError>),
     /// A formula or an expression is wrong.
     #[error(transparent)]
     Formula(#[from] FormulaError),
@@ -64,7 +68,7 @@ impl Error {
         match self {
             Self::Basis(_) | Self::Constraint(_) | Self::Formula(_) => true,
             Self::UnknownMethod(_) | Self::Export(_) => true,
-            Self::Solve(_) | Self::Data(_) => false,
+            Self::Solve(_) | Self::Likelihood(_) | Self::Data(_) => false,
             Self::Family(error) => !matches!(error, FamilyError::Classes(_)),
             Self::Fit(error) => error.is_usage(),
             Self::Model(error) => matches!(error, ModelError::UnknownTerm { .. }),

@@ -171,10 +171,7 @@ impl<'a> Data<'a> {
             return Err(GamError::NoRows { dropped, columns });
         }
 
-        let points = request.points.into_iter().zip(points).map(|(variables, points)| {
-            let coordinates = points.coordinates(variables.len());
-            (variables, coordinates)
-        });
+        let points = request.points.into_iter().zip(points.into_iter().map(|p| p.coordinates));
         let mut data = Self {
             engine,
             setting,

@@ -149,8 +149,8 @@ impl Columns {
                 let ends = boundary.map_or_else(|| spread(data, inputs[0], label), Ok)?;
                 let inner = inner_knots(knots, inputs[0], ends, label, drafting)?;
                 let basis = match degree {
-                    Some(degree) => smooths::regression_splines(ends, &inner, *degree),
-                    None => smooths::natural_splines(ends, &inner),
+                    Some(degree) => smooths::regression_splines(ends.0..=ends.1, &inner, *degree),
+                    None => smooths::natural_splines(ends.0..=ends.1, &inner),
                 };
                 as_splines(basis.in_term(label)?, *constant || sets_level)
             }
@@ -162,8 +162,8 @@ impl Columns {
                     high += (high - low) / 1000.0;
                 }
                 check_inside(&places, (low, high), label)?;
-                let basis = smooths::piecewise((low, high), &places, *degree, &continuity)
-                    .in_term(label)?;
+                let basis =
+                    smooths::piecewise(low..=high, &places, *degree, &continuity).in_term(label)?;
                 let first = usize::from(!coding.with_constant && !sets_level);
                 let map = Map::Columns((first..basis.transform.ncols()).collect());
                 (with_extrapolation(basis.local, spec.extrapolate), map)

@@ -1,11 +1,12 @@
 //! A smooth's last steps: the rules for its smoothing parameters, and its `by` variable.
 
-use knotwork_model::anatomy::{self, Block, Map, Margin, Part, TermKind};
+use knotwork_model::anatomy::{self, Block, Map, Part, TermKind};
 use knotwork_solve::likelihood::{Inequalities, Smoothness};
 
 use super::diagonal::Diagonal;
+use super::expansion::plain;
 use super::terms::{Form, OwnPenalty};
-use super::{Assembly, Built, part};
+use super::{Assembly, Built, Data, part};
 use crate::GamError;
 use crate::error::Result;
 use crate::spec::SmoothSpec;
@@ -97,9 +98,11 @@ impl Finished {
         self,
         assembly: &mut Assembly,
         spec: &SmoothSpec,
-        by: Option<(Option<&[String]>, Margin)>,
+        data: &Data<'_>,
         penalties: &[OwnPenalty],
     ) {
+        let by = spec.by.as_ref().map(|by| data.variable(by));
+        let by = by.map(|by| (data.levels(by), plain(data, by)));
         let placed = self.parts.into_iter().map(|(mut block, part)| {
             let size = block.dimension();
             block.margins.splice(..0, by.iter().map(|(_, margin)| margin.clone()));

@@ -198,7 +198,9 @@ impl Sizing<'_> {
             && self.spec.k.is_none()
             && given.is_empty();
         let (built, size) = match basis {
-            _ if is_line => (smooths::piecewise(range, &[], 1, &[]).map(linear_beyond), (2, true)),
+            _ if is_line => {
+                (smooths::piecewise(range.0..=range.1, &[], 1, &[]).map(linear_beyond), (2, true))
+            }
             _ if self
                 .spec
                 .knots
@@ -206,7 +208,8 @@ impl Sizing<'_> {
                 .any(|&(_, order)| order < self.spec.degree() as i32 - 1) =>
             {
                 let breaks = self.broken_knots(&distinct, range)?;
-                let built = smooths::b_splines(&breaks, self.spec.degree(), self.penalty_order());
+                let built =
+                    smooths::penalized_b_splines(&breaks, self.spec.degree(), self.penalty_order());
                 let k = built.as_ref().map_or(0, |basis| basis.transform.ncols());
                 (built, (k, false))
             }
@@ -292,7 +295,7 @@ impl Sizing<'_> {
             if given.is_empty() { knots::evenly(from, to, size.0 - extra + 1) } else { given };
         let build = match basis {
             SmoothBasis::PSplines => smooths::p_splines,
-            SmoothBasis::BSplines => smooths::b_splines,
+            SmoothBasis::BSplines => smooths::penalized_b_splines,
             _ => smooths::cyclic_p_splines,
         };
         Ok((build(&breaks, degree, order), size))

@@ -23,12 +23,17 @@ use knotwork_model::Note;
 use knotwork_model::anatomy::{Block, Map, Part, Term, TermKind};
 use nalgebra::DVector;
 
-use crate::engine::Totals;
+use crate::engine::{Totals, map_in_order};
 use crate::error::Result;
 use crate::spec::Spec;
 pub(crate) use data::Data;
 pub(crate) use terms::Assembly;
 use terms::Built;
+
+/// Roughly, what a small smooth takes to draft or to finish.
+const SMOOTH_OPERATIONS: usize = 100_000;
+/// The model's size is checked after each batch of smooths, so that a huge one is refused early.
+const SMOOTHS_AT_ONCE: usize = 64;
 
 /// Choices that the formula does not make.
 #[derive(Clone, Debug)]
@@ -95,26 +100,34 @@ pub(crate) fn assemble(spec: &Spec, data: &Data<'_>, options: &Options) -> Resul
     let unpenalized = parametric.iter().map(parametric::Draft::coefficients).sum();
     structure::check_given_sizes(spec, data, &sparse, unpenalized)?;
     let mut smooths = Vec::new();
-    for (index, smooth) in spec.smooths.iter().enumerate() {
-        smooths.push(smooth::Draft::new(
-            smooth,
-            sparse[index],
-            options.doublings[index],
-            &mut drafting,
-        )?);
+    let mut columns: Vec<usize> = parametric.iter().map(parametric::Draft::columns).collect();
+    let work_on = |count: usize| count * (SMOOTH_OPERATIONS + 50 * data.rows);
+    for batch in Vec::from_iter(0..spec.smooths.len()).chunks(SMOOTHS_AT_ONCE) {
+        let build = |index: usize| {
+            smooth::margins(&spec.smooths[index], sparse[index], options.doublings[index], data)
+        };
+        let built = map_in_order(batch.to_vec(), work_on(batch.len()), build);
+        for (&index, margins) in batch.iter().zip(built) {
+            let (smooth, is_grown) = (&spec.smooths[index], options.doublings[index] > 0);
+            let margins = margins?;
+            drafting.notes.extend(smooth::shrinking(smooth, &margins).filter(|_| !is_grown));
+            let draft = smooth::Draft::new(smooth, sparse[index], margins, &mut drafting)?;
+            columns.push(draft.dense_columns());
+            smooths.push(draft);
+        }
+        structure::check_columns(&columns)?;
     }
-    let dense_columns = parametric.iter().map(parametric::Draft::columns);
-    structure::check_columns(
-        dense_columns.chain(smooths.iter().map(smooth::Draft::dense_columns)),
-    )?;
+    structure::check_columns(&columns)?;
 
     let means = drafting.wanted.fetch(data)?;
     let mut assembly = if spec.intercept { Assembly::constant() } else { Assembly::default() };
     assembly.notes = drafting.notes;
     parametric.into_iter().for_each(|draft| draft.finish(&means, &mut assembly));
-    for (index, draft) in smooths.into_iter().enumerate() {
-        let first = assembly.terms.len();
-        draft.finish(data, &means, options.select, &mut assembly)?;
+    let finish = |draft: smooth::Draft<'_>| draft.finish(data, &means, options.select);
+    let finished = map_in_order(smooths, SMOOTH_OPERATIONS * spec.smooths.len(), finish);
+    for (index, (finished, smooth)) in finished.into_iter().zip(&spec.smooths).enumerate() {
+        let (first, (finished, penalties)) = (assembly.terms.len(), finished?);
+        finished.add_to(&mut assembly, smooth, data, &penalties);
         assembly.terms[first..].iter_mut().for_each(|built| built.smooth = Some(index));
     }
     assembly.number();

@@ -97,7 +97,7 @@ impl Draft {
             Self { label, block, map, shift: Vec::new(), names: Vec::new(), means: None };
         for Columns { margin, map, shift, names } in factors {
             let (inner, outer) = (draft.block.dimension(), margin.basis.get().dimension());
-            super::structure::check_columns([inner.saturating_mul(outer)])?;
+            super::structure::check_columns(&[inner.saturating_mul(outer)])?;
             (draft.map, draft.names) = if draft.block.margins.is_empty() {
                 (map, names)
             } else {

@@ -9,7 +9,8 @@ use super::combine::{alone, banded, check_random, per_group, product_of, single,
 use super::expansion::{check_levels, outside, plain, spread, with_extrapolation};
 use super::finished::Finished;
 use super::margin::{PenalizedMargin, Sizing};
-use super::{Assembly, Data, Drafting, Means, Ticket};
+use super::terms::OwnPenalty;
+use super::{Data, Drafting, Means, Ticket};
 use crate::error::{InTerm, Result};
 use crate::limits::MAX_BASIS_SIZE;
 use crate::spec::{Product, SmoothSpec};
@@ -18,8 +19,8 @@ use crate::{Constraint, Extrapolate, GamError, SmoothBasis};
 pub(super) struct Draft<'s> {
     spec: &'s SmoothSpec,
     sparse: bool,
-    /// The `by` variable's margin.
-    by: Option<Margin>,
+    /// The number of columns of the `by` variable.
+    copies: usize,
     body: Body,
 }
 
@@ -40,11 +41,46 @@ enum Body {
     },
 }
 
+/// Builds the margins of a smooth that has any, which is the costly part of a draft.
+pub(super) fn margins(
+    smooth: &SmoothSpec,
+    sparse: bool,
+    doublings: u32,
+    data: &Data<'_>,
+) -> Result<Vec<PenalizedMargin>> {
+    if smooth.product == Product::Random || (smooth.product == Product::Single && sparse) {
+        return Ok(Vec::new());
+    }
+    let growth = 2f64.powf(f64::from(doublings) / smooth.margins.len() as f64);
+    let margins = smooth.margins.iter().map(|spec| Sizing { smooth, spec, data, growth }.build());
+    let margins = margins.collect::<Result<Vec<_>>>()?;
+    match product_size(&margins) {
+        k if k > MAX_BASIS_SIZE => Err(GamError::term(
+            &smooth.label,
+            format!("has {k} basis functions, past the limit of {MAX_BASIS_SIZE}; lower k"),
+        )),
+        _ => Ok(margins),
+    }
+}
+
+fn product_size(margins: &[PenalizedMargin]) -> usize {
+    margins.iter().map(|margin| margin.k).fold(1, usize::saturating_mul)
+}
+
+/// The note for margins that are smaller than was wanted.
+pub(super) fn shrinking(smooth: &SmoothSpec, margins: &[PenalizedMargin]) -> Option<Note> {
+    let (term, k) = (smooth.label.clone(), product_size(margins));
+    margins.iter().any(|margin| margin.shrank).then(|| match smooth.margins[0].basis() {
+        Some(SmoothBasis::SmoothingSpline) if k > 2 => Note::FewerKnots { term, knots: k },
+        _ => Note::BasisShrank { term, k },
+    })
+}
+
 impl<'s> Draft<'s> {
     pub fn new(
         spec: &'s SmoothSpec,
         sparse: bool,
-        doublings: u32,
+        mut margins: Vec<PenalizedMargin>,
         drafting: &mut Drafting<'_>,
     ) -> Result<Self> {
         let data = drafting.data;
@@ -56,7 +92,6 @@ impl<'s> Draft<'s> {
             Product::Random => Self::random(spec, drafting)?,
             Product::Single if sparse => Self::banded(spec, drafting)?,
             _ => {
-                let mut margins = Self::margins(spec, doublings, drafting)?;
                 // A multiple of a number that varies has no constant for the intercept to confuse.
                 let scaled = by.is_some_and(|by| {
                     data.levels(by).is_none() && data.numbers(by).low < data.numbers(by).high
@@ -90,35 +125,8 @@ impl<'s> Draft<'s> {
                 }
             }
         };
-        Ok(Self { spec, sparse, by: by.map(|by| plain(data, by)), body })
-    }
-
-    fn margins(
-        smooth: &SmoothSpec,
-        doublings: u32,
-        drafting: &mut Drafting<'_>,
-    ) -> Result<Vec<PenalizedMargin>> {
-        let growth = 2f64.powf(f64::from(doublings) / smooth.margins.len() as f64);
-        let margins = smooth
-            .margins
-            .iter()
-            .map(|spec| Sizing { smooth, spec, data: drafting.data, growth }.build());
-        let margins = margins.collect::<Result<Vec<_>>>()?;
-        let k = margins.iter().map(|margin| margin.k).fold(1, usize::saturating_mul);
-        if k > MAX_BASIS_SIZE {
-            return Err(GamError::term(
-                &smooth.label,
-                format!("has {k} basis functions, past the limit of {MAX_BASIS_SIZE}; lower k"),
-            ));
-        }
-        if doublings == 0 && margins.iter().any(|margin| margin.shrank) {
-            let term = smooth.label.clone();
-            drafting.notes.push(match smooth.margins[0].basis() {
-                Some(SmoothBasis::SmoothingSpline) if k > 2 => Note::FewerKnots { term, knots: k },
-                _ => Note::BasisShrank { term, k },
-            });
-        }
-        Ok(margins)
+        let copies = by.and_then(|by| data.levels(by)).map_or(1, <[_]>::len);
+        Ok(Self { spec, sparse, copies, body })
     }
 
     fn random(spec: &SmoothSpec, drafting: &mut Drafting<'_>) -> Result<Body> {
@@ -148,7 +156,7 @@ impl<'s> Draft<'s> {
             0 => data.distinct_values(variable),
             _ => margin.knots.iter().map(|&(place, _)| place).collect(),
         };
-        let line = smooths::piecewise((knots[0], knots[knots.len() - 1]), &[], 1, &[])
+        let line = smooths::piecewise(knots[0]..=knots[knots.len() - 1], &[], 1, &[])
             .in_term(&spec.label)?
             .local;
         let (curve, root) = smooths::smoothing_spline(&knots).in_term(&spec.label)?;
@@ -178,7 +186,7 @@ impl<'s> Draft<'s> {
             }
             Body::Banded { knots, .. } => knots.len(),
         };
-        own.saturating_mul(self.by.as_ref().map_or(1, |by| by.basis.get().dimension()))
+        own.saturating_mul(self.copies)
     }
 
     pub fn finish(
@@ -186,8 +194,7 @@ impl<'s> Draft<'s> {
         data: &Data<'_>,
         means: &Means,
         select: bool,
-        assembly: &mut Assembly,
-    ) -> Result<()> {
+    ) -> Result<(Finished, Vec<OwnPenalty>)> {
         let spec = self.spec;
         let mut finished = match self.body {
             Body::Product(margins, ticket) if spec.product == Product::Single => {
@@ -226,12 +233,6 @@ impl<'s> Draft<'s> {
         finished.info.random = spec.product == Product::PerGroup
             || spec.margins.iter().any(|margin| margin.basis() == Some(SmoothBasis::RandomEffect));
         finished.info.shapes = spec.shapes.iter().map(ToString::to_string).collect();
-        finished.add_to(
-            assembly,
-            spec,
-            self.by.map(|by| (data.levels(by.inputs[0]), by)),
-            &penalties,
-        );
-        Ok(())
+        Ok((finished, penalties))
     }
 }

@@ -117,10 +117,10 @@ fn check_coefficients(least: usize) -> Result<()> {
 }
 
 /// Checks the numbers of local columns of the dense blocks.
-pub(super) fn check_columns(columns: impl IntoIterator<Item = usize>) -> Result<()> {
-    match columns.into_iter().fold(1, usize::saturating_add) {
+pub(super) fn check_columns(columns: &[usize]) -> Result<()> {
+    match columns.iter().copied().fold(1, usize::saturating_add) {
         total if total > MAX_DENSE_COLUMNS / 2 => Err(too_large(format!(
-            "has {total} basis functions, past the limit of {}",
+            "has {total} basis functions or more, past the limit of {}",
             MAX_DENSE_COLUMNS / 2
         ))),
         _ => Ok(()),

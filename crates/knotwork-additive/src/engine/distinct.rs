@@ -3,12 +3,10 @@
 //! Each keeps the values with the smallest hashes: all of them up to its capacity, and past that a
 //! fair sample.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::Merge;
-use crate::limits::{MAX_DISTINCT_VALUES, MAX_THIN_PLATE_POINTS};
+use crate::limits::{MAX_DISTINCT_POINTS, MAX_DISTINCT_VALUES};
 
 /// An integer that sorts as the number does. Both zeros have one key.
 fn key(value: f64) -> u64 {
@@ -24,6 +22,16 @@ fn value(key: u64) -> f64 {
 fn hash(key: u64) -> u64 {
     let mixed = (key ^ (key >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     (mixed ^ (mixed >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9)
+}
+
+/// Sorts by two radix passes on each value's place in the range. That leaves few values to compare,
+/// unless they crowd together.
+fn sort(keys: &mut [u64]) {
+    let (low, high) = keys.iter().fold((u64::MAX, 0), |(a, b), &key| (a.min(key), b.max(key)));
+    let (low, density) = (value(low), f64::from(u16::MAX) / (value(high) - value(low)));
+    let place = |key: &u64| ((value(*key) - low) * density) as u16;
+    radsort::sort_by_key(keys, place);
+    keys.chunk_by_mut(|a, b| place(a) == place(b)).for_each(<[_]>::sort_unstable);
 }
 
 /// A variable's distinct values.
@@ -54,7 +62,7 @@ impl DistinctValues {
                     memory,
                 ),
             };
-            keys.sort_unstable();
+            sort(&mut keys);
             keys.dedup();
             if keys.len() >= MAX_DISTINCT_VALUES || share >= 1.0 || known_bound.is_some() {
                 return Self { keys, bound: None }.trimmed();
@@ -121,42 +129,52 @@ impl Merge for DistinctValues {
     }
 }
 
-/// The distinct points of several variables, by their hashes.
+/// The distinct points of several variables.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct DistinctPoints(BTreeMap<u64, Vec<f64>>);
+pub(crate) struct DistinctPoints {
+    /// In order, one per point.
+    hashes: Vec<u64>,
+    /// A list per variable.
+    pub coordinates: Vec<Vec<f64>>,
+}
 
 impl DistinctPoints {
     /// Adds rows, given as a slice per coordinate.
     pub fn add(&mut self, coordinates: &[&[f64]]) {
-        let mut bound = u64::MAX;
-        for row in 0..coordinates.first().map_or(0, |first| first.len()) {
-            let code =
-                coordinates.iter().fold(1, |code, values| hash(code ^ hash(key(values[row]))));
-            if code <= bound {
-                self.0
-                    .entry(code)
-                    .or_insert_with(|| coordinates.iter().map(|values| values[row]).collect());
-                bound = self.trim().unwrap_or(bound);
-            }
+        let rows = coordinates.first().map_or(0, |first| first.len());
+        for first in (0..rows).step_by(4 * MAX_DISTINCT_POINTS) {
+            let bound = self.hashes.get(MAX_DISTINCT_POINTS - 1).copied().unwrap_or(u64::MAX);
+            let hash_of = |row: usize| {
+                coordinates.iter().fold(1, |code, values| hash(code ^ hash(key(values[row]))))
+            };
+            let block = first..rows.min(first + 4 * MAX_DISTINCT_POINTS);
+            let found = block.map(|row| (hash_of(row), row)).filter(|(code, _)| *code <= bound);
+            self.merge(Self::least(found.collect(), coordinates));
         }
     }
 
-    /// Drops the points past the capacity, and returns the least hash that was dropped.
-    fn trim(&mut self) -> Option<u64> {
-        let excess = self.0.len().saturating_sub(MAX_THIN_PLATE_POINTS);
-        (0..excess).filter_map(|_| self.0.pop_last()).map(|(code, _)| code).min()
-    }
-
-    /// The points, as a vector per coordinate.
-    pub fn coordinates(&self, dimension: usize) -> Vec<Vec<f64>> {
-        (0..dimension).map(|axis| self.0.values().map(|point| point[axis]).collect()).collect()
+    /// Of some rows and their hashes, those that are kept.
+    fn least(mut found: Vec<(u64, usize)>, coordinates: &[impl AsRef<[f64]>]) -> Self {
+        found.sort_unstable_by_key(|&(code, _)| code);
+        found.dedup_by_key(|(code, _)| *code);
+        found.truncate(MAX_DISTINCT_POINTS);
+        let kept = |values: &[f64]| found.iter().map(|&(_, row)| values[row] + 0.0).collect();
+        Self {
+            hashes: found.iter().map(|&(code, _)| code).collect(),
+            coordinates: coordinates.iter().map(|values| kept(values.as_ref())).collect(),
+        }
     }
 }
 
 impl Merge for DistinctPoints {
     fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
-        self.trim();
+        if self.hashes.is_empty() {
+            *self = other;
+        } else if !other.hashes.is_empty() {
+            self.hashes.extend(other.hashes);
+            self.coordinates.iter_mut().zip(other.coordinates).for_each(|(a, b)| a.extend(b));
+            *self = Self::least(self.hashes.iter().copied().zip(0..).collect(), &self.coordinates);
+        }
     }
 }
 
@@ -180,5 +198,32 @@ mod tests {
             assert!(merged.trimmed().keys == want, "{distinct}");
             assert!(want.iter().map(|&key| value(key)).is_sorted());
         }
+    }
+
+    #[test]
+    fn the_sort_copes_with_crowds_and_extreme_ranges() {
+        for outliers in [&[][..], &[1e30], &[f64::MIN, f64::MAX], &[5e-324]] {
+            let waves = (0..3000).map(|row| f64::from(row).sin() * f64::from(row % 3));
+            for values in [waves.chain(outliers.iter().copied()).collect(), outliers.to_vec()] {
+                let mut keys: Vec<u64> = values.into_iter().map(key).collect();
+                sort(&mut keys);
+                assert!(keys.is_sorted(), "{outliers:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_sample_of_points_does_not_depend_on_how_the_rows_are_split() {
+        let x: Vec<f64> = (0..90_000).map(|row| f64::from(row % 301)).collect();
+        let z: Vec<f64> = (0..90_000).map(|row| f64::from(row % 100)).collect();
+        let of = |rows: std::ops::Range<usize>| {
+            let mut points = DistinctPoints::default();
+            points.add(&[&x[rows.clone()], &z[rows]]);
+            points
+        };
+        let mut merged = of(20_000..90_000);
+        merged.merge(of(0..20_000));
+        assert_eq!(merged.hashes.len(), MAX_DISTINCT_POINTS);
+        assert!(merged.coordinates == of(0..30_100).coordinates);
     }
 }

@@ -1,7 +1,8 @@
 //! The engines that run in this process: on rows in memory, and on rows that are read again for
 //! each pass.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use knotwork_core::{Field, Source, Table};
 use knotwork_model::anatomy::{Cases, Rows};
@@ -24,7 +25,7 @@ pub(crate) fn in_process<T>(
     observer: Option<&Observer>,
     work: impl FnOnce(&dyn Engine) -> Result<T>,
 ) -> Result<T> {
-    let watch = Watch { observer, passes: Cell::new(0) };
+    let watch = Watch { observer, passes: AtomicUsize::new(0) };
     if !source.fits_in_memory() && source.parts() > 0 {
         return work(&Streamed { source, watch });
     }
@@ -42,15 +43,14 @@ pub(crate) fn in_process<T>(
 #[derive(Default)]
 struct Watch<'a> {
     observer: Option<&'a Observer>,
-    passes: Cell<usize>,
+    passes: AtomicUsize,
 }
 
 impl Watch<'_> {
     fn report(&self, done: f64) -> Result<()> {
-        if done == 0.0 {
-            self.passes.set(self.passes.get() + 1);
-        }
-        let progress = Progress { pass: self.passes.get(), done };
+        let begun = usize::from(done == 0.0);
+        let pass = self.passes.fetch_add(begun, Ordering::Relaxed) + begun;
+        let progress = Progress { pass, done };
         if self.observer.is_none_or(|observer| observer(progress)) {
             Ok(())
         } else {
@@ -64,8 +64,8 @@ pub(super) struct Resident<'a> {
     tables: &'a [Table<'a>],
     fields: Vec<Field>,
     /// Kept from the survey until the levels are known.
-    surveyed: RefCell<Option<Vec<Cases<'a>>>>,
-    rows: OnceCell<Vec<Rows<'a>>>,
+    surveyed: Mutex<Option<Vec<Cases<'a>>>>,
+    rows: OnceLock<Vec<Rows<'a>>>,
     watch: Watch<'a>,
 }
 
@@ -74,14 +74,15 @@ impl<'a> Resident<'a> {
         Self {
             tables,
             fields,
-            surveyed: RefCell::new(None),
-            rows: OnceCell::new(),
+            surveyed: Mutex::new(None),
+            rows: OnceLock::new(),
             watch: Watch::default(),
         }
     }
 
-    fn size(&self) -> usize {
-        self.tables.iter().map(Table::rows).sum()
+    /// Roughly, the operations that it takes to evaluate or encode the variables.
+    fn operations(&self) -> usize {
+        100 * self.tables.iter().map(Table::rows).sum::<usize>()
     }
 
     fn cases(&self, job: &Job) -> Result<Vec<Cases<'a>>> {
@@ -94,7 +95,9 @@ impl<'a> Resident<'a> {
             }
             Ok(cases)
         };
-        map_in_order(self.tables.iter().collect(), self.size(), evaluate).into_iter().collect()
+        map_in_order(self.tables.iter().collect(), self.operations(), evaluate)
+            .into_iter()
+            .collect()
     }
 }
 
@@ -106,18 +109,21 @@ impl Engine for Resident<'_> {
     fn run(&self, job: &Job) -> Result<Reply> {
         self.watch.report(0.0)?;
         let frame = &job.setting.frame;
+        let surveyed = || self.surveyed.lock().unwrap_or_else(PoisonError::into_inner);
         if let AnyTask::Surveying(task) = &job.task {
             let cases = self.cases(job)?;
             let survey = task.run(frame, &cases);
-            self.surveyed.replace(Some(cases));
+            *surveyed() = Some(cases);
             return Ok(Reply(AnyReply::Surveying(survey)));
         }
         if let Some(rows) = self.rows.get() {
             return job.run_on_rows(rows);
         }
-        let cases = self.surveyed.take().map_or_else(|| self.cases(job), Ok)?;
+        let kept = surveyed().take();
+        let cases = kept.map_or_else(|| self.cases(job), Ok)?;
         job.run_on_rows(
-            self.rows.get_or_init(|| map_in_order(cases, self.size(), |cases| frame.rows(cases))),
+            self.rows
+                .get_or_init(|| map_in_order(cases, self.operations(), |cases| frame.rows(cases))),
         )
     }
 }

@@ -50,9 +50,10 @@ pub(crate) use moments::{Recurrence, Residuals, Totals};
 pub(crate) use ranks::{Counts, Values};
 pub(crate) use sums::{Form, LocalSums, Summation};
 pub(crate) use survey::{Numbers, Profile, Survey, Surveying};
+pub(crate) use sweep::map_in_order;
 
 /// Holds the rows of a fit.
-pub trait Engine {
+pub trait Engine: Sync {
     /// The columns, which are the same in every partition.
     fn fields(&self) -> Vec<Field>;
 
@@ -62,6 +63,7 @@ pub trait Engine {
 
 /// How far a fit has come. The number of passes that it needs is not known beforehand.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Progress {
     /// The pass over the rows, from 1.
     pub pass: usize,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use knotwork_core::{BlockMatrix, Curvature, Derivatives, Expansion, Family, Observations};
+use knotwork_core::{BlockMatrix, Curvature, Derivatives, Family, Observations, SecondOrder};
 use knotwork_family::Gaussian;
 use knotwork_kernel::{ColumnSums, PairSums, QuadraticForm, TILE_ROWS, Tile};
 use knotwork_model::anatomy::{Design, Placement, Rows};
@@ -42,8 +42,8 @@ pub(crate) struct Summation {
 pub(crate) struct LocalSums {
     pub rows: usize,
     pub weight: f64,
-    pub deviance: Expansion,
-    pub saturated: Expansion,
+    pub deviance: SecondOrder,
+    pub saturated: SecondOrder,
     /// Xᵀv for the scores, then their slopes in each parameter, then with a probe the tilts.
     pub columns: Vec<ColumnSums>,
     /// One per pair of linear predictors, unless the form is a root.
@@ -87,7 +87,7 @@ impl Summation {
         let cost = match self.form {
             Form::Root => Cost { per_row: 50 + p * p, storage: p.pow(3) / 64 },
             _ => Cost {
-                per_row: 40 + pairs * layout.row_width().pow(2) / 2,
+                per_row: 40 + (pairs + forms.len()) * layout.row_width().pow(2) / 2,
                 storage: pairs * layout.pair_storage(),
             },
         };
@@ -157,8 +157,8 @@ impl Summation {
         LocalSums {
             rows: 0,
             weight: 0.0,
-            deviance: Expansion::zeros(t),
-            saturated: Expansion::zeros(1 + t),
+            deviance: SecondOrder::zeros(t),
+            saturated: SecondOrder::zeros(1 + t),
             columns: (0..vectors).map(|_| ColumnSums::zeros(&placement.layout)).collect(),
             grams: (0..grams).map(|_| PairSums::zeros(&placement.layout)).collect(),
             root: DMatrix::zeros(0, root),

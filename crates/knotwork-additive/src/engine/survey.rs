@@ -65,7 +65,7 @@ impl Surveying {
     }
 
     pub fn run(&self, frame: &Frame, parts: &[Cases<'_>]) -> Survey {
-        let rows = parts.iter().map(|cases| cases.rows).sum();
+        let rows: usize = parts.iter().map(|cases| cases.rows).sum();
         let profile = |variable: usize| {
             let weighted = frame.weights.filter(|_| frame.response == Some(variable));
             let columns = parts.iter().map(|cases| {
@@ -103,11 +103,12 @@ impl Surveying {
             }
             points
         };
+        let operations = 50 * rows * frame.variables.len();
         Survey {
             rows,
             dropped: parts.iter().map(|cases| cases.dropped).sum(),
-            profiles: map_in_order((0..frame.variables.len()).collect(), rows, profile),
-            points: map_in_order(self.points.iter().collect(), rows, points),
+            profiles: map_in_order((0..frame.variables.len()).collect(), operations, profile),
+            points: map_in_order(self.points.iter().collect(), operations, points),
         }
     }
 }

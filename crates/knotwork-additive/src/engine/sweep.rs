@@ -8,17 +8,23 @@ use rayon::prelude::*;
 
 use super::Merge;
 
-/// Less work than this many operations is not worth waking a thread for.
-const SHAREABLE: usize = 1 << 20;
+/// The fewest operations that are worth handing to another thread: from one of the pool's own, which
+/// goes on with the rest, and from outside, where the caller must sleep and be woken too.
+const SHAREABLE_INSIDE: usize = 1 << 17;
+const SHAREABLE: usize = 1 << 21;
 const MOST_CHUNKS: usize = 64;
 
-/// Maps items in order, on all threads if they hold many rows between them.
-pub(super) fn map_in_order<T: Send, U: Send>(
+fn is_worth_sharing(operations: usize) -> bool {
+    operations >= rayon::current_thread_index().map_or(SHAREABLE, |_| SHAREABLE_INSIDE)
+}
+
+/// Maps items in order, on all threads if that takes many operations.
+pub(crate) fn map_in_order<T: Send, U: Send>(
     items: Vec<T>,
-    rows: usize,
+    operations: usize,
     map: impl Fn(T) -> U + Send + Sync,
 ) -> Vec<U> {
-    if rows > 10_000 && items.len() > 1 {
+    if items.len() > 1 && is_worth_sharing(operations) {
         items.into_par_iter().map(map).collect()
     } else {
         items.into_iter().map(map).collect()
@@ -77,22 +83,24 @@ pub(super) fn sweep<S: Merge + Send>(
     let strips: Vec<Strip<'_>> = strips.step_by(thinning.max(1)).collect();
     let work = (strips.len() * TILE_ROWS).saturating_mul(cost.per_row);
     // Two chunks pay even when merging is dear; more only even out the threads' loads.
-    let halves = if work / 4 > cost.storage { 2 } else { 1 };
-    let chunks = (work / SHAREABLE).min((work / cost.storage.max(1) / 256).max(halves));
-    in_halves(&strips, chunks.clamp(1, MOST_CHUNKS).ilog2(), &chunk)
+    let halves = if work / 4 > cost.storage && work >= SHAREABLE_INSIDE { 2 } else { 1 };
+    let chunks = (2 * (work / SHAREABLE)).min(work / cost.storage.max(1) / 256).max(halves);
+    in_halves(&strips, chunks.min(MOST_CHUNKS).ilog2(), is_worth_sharing(work), &chunk)
 }
 
 fn in_halves<S: Merge + Send>(
     strips: &[Strip<'_>],
     depth: u32,
+    is_shared: bool,
     chunk: &(impl Fn(&[Strip<'_>]) -> S + Sync),
 ) -> S {
     if depth == 0 || strips.len() < 2 {
         return chunk(strips);
     }
     let (head, tail) = strips.split_at(strips.len() / 2);
+    let half = |strips| move || in_halves(strips, depth - 1, is_shared, chunk);
     let (mut sums, more) =
-        rayon::join(|| in_halves(head, depth - 1, chunk), || in_halves(tail, depth - 1, chunk));
+        if is_shared { rayon::join(half(head), half(tail)) } else { (half(head)(), half(tail)()) };
     sums.merge(more);
     sums
 }

@@ -78,7 +78,10 @@ impl Spec {
     }
 
     fn interpret(gam: &Gam, columns: &[String]) -> Parsed<Self> {
-        let formula = Formula::parse(&gam.formula)?;
+        let formula = match &gam.parsed {
+            Some(parsed) => parsed,
+            None => &Formula::parse(&gam.formula)?,
+        };
         let terms = formula.expand(columns)?;
         if terms.terms.len() > MAX_COEFFICIENTS {
             let message =

@@ -14,6 +14,7 @@ macro_rules! named {
     ($(#[$doc:meta])* $name:ident, $what:literal { $($(#[$about:meta])* $variant:ident = $text:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
         pub enum $name {
             $($(#[$about])* $variant,)*
         }
@@ -114,6 +115,7 @@ impl Extrapolate {
 
 /// An exact linear constraint on a one-input term f. The last field is the right-hand side.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Constraint {
     /// f(x).
     Value(f64, f64),

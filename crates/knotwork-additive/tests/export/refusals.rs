@@ -15,7 +15,7 @@ fn refusal(formula: &str, target: Target) -> String {
 
 #[test]
 fn targets_are_read_by_name() {
-    assert_eq!(Target::ALL.map(|target| target.name().parse()), Target::ALL.map(Ok));
+    Target::ALL.iter().for_each(|&target| assert_eq!(target.name().parse(), Ok(target)));
     assert_eq!("cobol".parse::<Target>(), Err(ExportError::UnknownTarget("cobol".into())));
 }
 
@@ -56,7 +56,7 @@ fn what_has_no_translation_is_named() {
 fn a_users_own_basis_is_named() {
     let own = Expansion::custom("bump", ["x"], Closures::new(1).with(|x| (-x[0] * x[0]).exp()));
     let model = Gam::new("y").term(own).fit(&training(50)).unwrap();
-    for target in Target::ALL {
+    for &target in Target::ALL {
         assert!(model.export(target).unwrap_err().to_string().contains("bump(x)"));
     }
 }

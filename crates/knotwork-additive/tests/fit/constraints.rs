@@ -69,7 +69,7 @@ fn contrasts(model: &Model) -> Vec<[f64; 2]> {
         term.coefficients().zip(&contrast.weights).for_each(|(at, &weight)| weights[at] = weight);
         [
             weights.dot(&beta) + contrast.constant,
-            weights.dot(&(model.covariance() * &weights)).sqrt(),
+            (model.scale() * weights.dot(&(model.inverse().dense() * &weights))).sqrt(),
         ]
     };
     term.smooth().unwrap().contrasts.iter().map(estimate).collect()
@@ -94,8 +94,9 @@ fn under_a_heavy_penalty_jumps_and_kinks_are_those_of_a_broken_line() {
         let smooth =
             fit(&format!("y ~ s(x, knots=0.4, continuity={continuity}, lambda=1e12)"), &rows);
         let line = fit(&format!("y ~ x + {columns}"), &rows);
-        let expected = (2..line.coefficients().len())
-            .flat_map(|at| [line.coefficients()[at], line.covariance()[(at, at)].sqrt()]);
+        let expected = (2..line.coefficients().len()).flat_map(|at| {
+            [line.coefficients()[at], (line.scale() * line.inverse().get(at, at)).sqrt()]
+        });
         assert_close(&contrasts(&smooth).concat(), &expected.collect::<Vec<_>>(), 1e-7, &columns);
     }
 }

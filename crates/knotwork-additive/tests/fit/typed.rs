@@ -16,7 +16,7 @@ fn typed_terms_are_the_terms_of_formulas() {
     let rows = derived(&simulated(60), "odd ~ name", "x");
     let s = || Smooth::new(["x"]);
     let product = [Expansion::linear("g"), Expansion::natural_splines("x", 3)];
-    let cases: [(TypedTerm, &str); 14] = [
+    let cases: [(TypedTerm, &str); 18] = [
         (Expansion::linear("odd ~ name").into(), "x"),
         (Expansion::factor("yes").into(), "factor(yes)"),
         (Expansion::polynomial("x", 3).into(), "poly(x, 3)"),
@@ -39,12 +39,18 @@ fn typed_terms_are_the_terms_of_formulas() {
             "s(x, knots=0.5, continuity=0, df=4)",
         ),
         (s().constrain(Constraint::Slope(0.5, -1.0)).into(), "s(x, constrain=slope(0.5) == -1)"),
+        (s().automatic_k().into(), "s(x, k='auto')"),
+        (s().basis(SmoothBasis::PSplines).orders(&[1, 1]).into(), "s(x, bs='ps', m=c(1, 1))"),
+        (Smooth::interaction(["x", "z"]).into(), "ti(x, z)"),
+        (TypedTerm::interaction([Expansion::linear("x"), Expansion::linear("z")]), "x:z"),
         (Smooth::tensor(["x", "z"]).k(4).k(3).into(), "te(x, z, k=c(4, 3))"),
     ];
     for (term, text) in cases {
         let typed = fitted(&Gam::new("y").term(term), &rows);
         assert_same_fit(&typed, &fit(&format!("y ~ {text}"), &rows), &rows);
     }
+    let through_zero = Gam::new("y").term(TypedTerm::no_intercept()).term(Expansion::linear("x"));
+    assert_same_fit(&fitted(&through_zero, &rows), &fit("y ~ x - 1", &rows), &rows);
 }
 
 /// 1, x, x² and x³.

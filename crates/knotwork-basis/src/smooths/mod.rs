@@ -2,6 +2,7 @@
 //!
 //! Spaces, penalties and the meaning of the coefficients are those of R's mgcv and splines.
 
+mod clusters;
 mod cubic;
 mod eigenbasis;
 mod line;
@@ -21,7 +22,7 @@ use crate::{BSplines, Beyond, Splines};
 pub use cubic::{cubic_regression, cyclic_cubic, smoothing_spline};
 pub use line::thin_plate_line;
 pub use regression::{natural_splines, piecewise, regression_splines};
-pub use spaced::{b_splines, cyclic_p_splines, p_splines};
+pub use spaced::{cyclic_p_splines, p_splines, penalized_b_splines};
 pub use surface::thin_plate;
 
 /// The k functions `local · transform`, with the penalty ‖root · β‖² on their coefficients.

@@ -1,5 +1,7 @@
 //! Splines without a penalty.
 
+use std::ops::RangeInclusive;
+
 use knotwork_constraints::{Constraints, null_space};
 use knotwork_core::Basis;
 use nalgebra::DMatrix;
@@ -9,8 +11,13 @@ use crate::bsplines::check_degree;
 use crate::error::{Result, at_least, exactly, require};
 use crate::{BSplines, Beyond, Splines, knots};
 
-fn clamped(boundary: (f64, f64), inner: &[f64], degree: usize, beyond: Beyond) -> Result<Splines> {
-    local_basis(BSplines::clamped(boundary.0..=boundary.1, inner, degree)?, beyond)
+fn clamped(
+    domain: RangeInclusive<f64>,
+    inner: &[f64],
+    degree: usize,
+    beyond: Beyond,
+) -> Result<Splines> {
+    local_basis(BSplines::clamped(domain, inner, degree)?, beyond)
 }
 
 fn unpenalized(
@@ -24,19 +31,22 @@ fn unpenalized(
 
 /// The columns of R's `bs`: B-splines without the first, which an intercept stands in for.
 pub fn regression_splines(
-    boundary: (f64, f64),
+    domain: RangeInclusive<f64>,
     inner: &[f64],
     degree: usize,
 ) -> Result<PenalizedBasis<Splines>> {
-    let local = clamped(boundary, inner, degree, Beyond::Polynomial)?;
+    let local = clamped(domain, inner, degree, Beyond::Polynomial)?;
     let size = local.dimension();
     at_least("B-splines", size, 2)?;
     unpenalized(local, DMatrix::identity(size, size).remove_column(0), inner)
 }
 
 /// The columns of R's `ns`: natural cubic splines that are zero at the left boundary.
-pub fn natural_splines(boundary: (f64, f64), inner: &[f64]) -> Result<PenalizedBasis<Splines>> {
-    let local = clamped(boundary, inner, 3, Beyond::Linear)?;
+pub fn natural_splines(
+    domain: RangeInclusive<f64>,
+    inner: &[f64],
+) -> Result<PenalizedBasis<Splines>> {
+    let local = clamped(domain, inner, 3, Beyond::Linear)?;
     let (mut rows, right) = Constraints::on(&local).natural().matrix();
     // Only three B-splines curve at the right end. Rounding in a fourth could flip a reflection.
     rows.view_mut((1, 0), (1, local.dimension() - 3)).fill(0.0);
@@ -47,13 +57,13 @@ pub fn natural_splines(boundary: (f64, f64), inner: &[f64]) -> Result<PenalizedB
 /// All piecewise polynomials, the constant included, that have `continuity[i]` continuous
 /// derivatives at knot i. A continuity of 0 allows a kink, and −1 a jump.
 pub fn piecewise(
-    boundary: (f64, f64),
+    domain: RangeInclusive<f64>,
     inner: &[f64],
     degree: usize,
     continuity: &[i32],
 ) -> Result<PenalizedBasis<Splines>> {
     check_degree(degree)?;
-    knots::check(&knots::enclosed(&(boundary.0..=boundary.1), inner)?, 2, f64::lt)?;
+    knots::check(&knots::enclosed(&domain, inner)?, 2, f64::lt)?;
     exactly("continuities, one for each knot", continuity.len(), inner.len())?;
     let mut repeated = Vec::new();
     for (&knot, &order) in inner.iter().zip(continuity) {
@@ -62,7 +72,7 @@ pub fn piecewise(
         })?;
         repeated.extend(std::iter::repeat_n(knot, (degree as i32 - order) as usize));
     }
-    let local = clamped(boundary, &repeated, degree, Beyond::Polynomial)?;
+    let local = clamped(domain, &repeated, degree, Beyond::Polynomial)?;
     let size = local.dimension();
     unpenalized(local, DMatrix::identity(size, size), inner)
 }

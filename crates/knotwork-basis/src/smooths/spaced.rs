@@ -60,7 +60,7 @@ pub fn p_splines(
 ///
 /// `knots` run from one end of the domain to the other. Inner ones may repeat, and the jumps that
 /// this allows are not penalized.
-pub fn b_splines(
+pub fn penalized_b_splines(
     knots: &[f64],
     degree: usize,
     derivative_order: usize,

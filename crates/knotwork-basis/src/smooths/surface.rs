@@ -1,19 +1,33 @@
 //! Thin plate regression splines of several inputs.
 
+use std::ops::Range;
+
 use knotwork_dense::{cross_product, product, symmetric_eigen};
 use multiversion::multiversion;
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 
 use super::PenalizedBasis;
+use super::clusters::Clusters;
 use super::eigenbasis::Eigenbasis;
 use crate::error::{Result, at_most, require};
 use crate::radial::{self, Radial};
 use crate::thin_plate::Parts;
 use crate::{ThinPlate, design};
 
+/// Up to this many points are all knots, as in mgcv.
+const MOST_KNOTS: usize = 2_000;
+/// With this many clusters for each function, a fit is about as near to the one on all the points
+/// as mgcv's is with its 2,000 random knots.
+const CLUSTERS_PER_FUNCTION: usize = 8;
+/// From this many knots on, the radial matrix is cut into bands that threads share.
+const SHARED_KNOTS: usize = 600;
+const BANDS: usize = 4;
+
 /// A thin plate regression spline of `k` functions: mgcv's `tp`.
 ///
-/// `points` holds up to 10,000 distinct points as one list per input. The penalty's `order`
+/// `points` holds distinct points as one list per input. Past 2,000 of them, the knots are the centres
+/// of clusters, each weighted by its size. The penalty's `order`
 /// defaults to the least m with 2m > inputs + 1. The last columns are the unpenalized polynomials
 /// in (x − mean) / deviation; the others have mean square 1 over the points.
 pub fn thin_plate(
@@ -24,17 +38,30 @@ pub fn thin_plate(
     deviations: &[f64],
 ) -> Result<PenalizedBasis<ThinPlate>> {
     let count = points.first().map_or(0, Vec::len);
-    at_most("number of points of a thin plate spline", count, 10_000)?;
+    at_most("size (k) of a thin plate spline", k, MOST_KNOTS)?;
     let order = order.unwrap_or(points.len().div_ceil(2) + 1);
-    let with_weights = |weights| {
+    let about = |knots: &[Vec<f64>], weights| {
         let (means, deviations) = (means.to_vec(), deviations.to_vec());
-        ThinPlate::try_from(Parts { knots: points.to_vec(), order, means, deviations, weights })
+        ThinPlate::try_from(Parts { knots: knots.to_vec(), order, means, deviations, weights })
     };
-    let inputs: Vec<&[f64]> = points.iter().map(Vec::as_slice).collect();
-    let polynomials = design::dense(&with_weights(DMatrix::zeros(0, count))?, &inputs)?;
-    let triangle = radial_triangle(points, Radial::new(points.len(), order));
-    let multiply = |vector: &[f64], out: &mut [f64]| symmetric_product(&triangle, vector, out);
-    let Eigenbasis { pairs, free } = Eigenbasis::new(&polynomials, k, &multiply)?;
+    about(points, DMatrix::zeros(0, count))?;
+    // Just past the limit few points are merged, since mgcv then leaves out few.
+    let fading = MOST_KNOTS as f64 * (MOST_KNOTS as f64 / count as f64).powi(2);
+    let wanted = (fading as usize).max(CLUSTERS_PER_FUNCTION * k).min(MOST_KNOTS);
+    let Clusters { centres, sizes } = Clusters::of(points, wanted);
+
+    // With W for the sizes, the eigenproblem is that of √W·E·√W (Nyström's method).
+    let roots = DVector::from_vec(sizes).map(f64::sqrt);
+    let weighted = |mut matrix: DMatrix<f64>| {
+        matrix.column_iter_mut().for_each(|mut column| column.component_mul_assign(&roots));
+        matrix
+    };
+    let inputs: Vec<&[f64]> = centres.iter().map(Vec::as_slice).collect();
+    let polynomial = about(&centres, DMatrix::zeros(0, roots.len()))?;
+    let polynomials = weighted(design::dense(&polynomial, &inputs)?);
+    let matrix = RadialMatrix::new(&centres, roots.as_slice(), Radial::new(points.len(), order));
+    let Eigenbasis { pairs, free } =
+        Eigenbasis::new(&polynomials, k, &|vector, out| matrix.multiply(vector, out))?;
 
     // At the points the functions are UΛZ, and their penalty is ZᵀΛZ. Making that diagonal keeps
     // the leading eigenvectors from dominating every column.
@@ -50,38 +77,74 @@ pub fn thin_plate(
         column *= scale;
         root[(j, j)] = scale * penalty.values[j].sqrt();
     }
-    let weights = product(&pairs.vectors, &product(&free, &rotation)).transpose();
-    PenalizedBasis::untransformed(with_weights(weights)?, root, &[])
+    let weights = weighted(product(&pairs.vectors, &product(&free, &rotation))).transpose();
+    PenalizedBasis::untransformed(about(&centres, weights)?, root, &[])
 }
 
-/// The rows of the radial matrix up to the diagonal, which is zero, one after another.
-fn radial_triangle(points: &[Vec<f64>], radial: Radial) -> Vec<f64> {
-    let count = points[0].len();
-    let mut triangle = vec![0.0; count * (count - 1) / 2];
-    for row in 1..count {
-        let point: Vec<f64> = points.iter().map(|input| input[row]).collect();
-        radial::evaluate(radial, points, &point, &mut triangle[row * (row - 1) / 2..][..row]);
-    }
-    triangle
+/// The lower triangle of √W·E·√W, less its diagonal of zeros, in bands of rows.
+struct RadialMatrix {
+    bands: Vec<(Range<usize>, Vec<f64>)>,
 }
 
-/// The product with the symmetric matrix of a triangle, which is read once.
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn symmetric_product(triangle: &[f64], vector: &[f64], out: &mut [f64]) {
-    const LANES: usize = 8;
-    for (row, &own) in vector.iter().enumerate() {
-        let entries = &triangle[row * row.saturating_sub(1) / 2..][..row];
-        let (groups, rest) = entries.as_chunks::<LANES>();
-        let mut sums = [0.0; LANES];
-        for (entries, others) in groups.iter().zip(vector.as_chunks::<LANES>().0) {
-            for lane in 0..LANES {
-                sums[lane] += entries[lane] * others[lane];
+impl RadialMatrix {
+    fn new(knots: &[Vec<f64>], roots: &[f64], radial: Radial) -> Self {
+        let count = if roots.len() < SHARED_KNOTS { 1 } else { BANDS };
+        // Bands of equal area.
+        let edge =
+            |band: usize| (roots.len() as f64 * (band as f64 / count as f64).sqrt()) as usize;
+        let band = |index: usize| {
+            let rows = edge(index)..edge(index + 1);
+            let mut entries = vec![0.0; rows.clone().sum()];
+            let mut rest = &mut entries[..];
+            for row in rows.clone() {
+                let point: Vec<f64> = knots.iter().map(|input| input[row]).collect();
+                let own;
+                (own, rest) = rest.split_at_mut(row);
+                radial::evaluate(radial, knots, &point, own);
+                own.iter_mut().zip(roots).for_each(|(entry, root)| *entry *= roots[row] * root);
             }
-        }
-        for (sum, entry) in out.iter_mut().zip(entries) {
-            *sum += own * entry;
-        }
-        out[row] =
-            sums.iter().sum::<f64>() + crate::combination::dot(rest, &vector[row - rest.len()..]);
+            (rows, entries)
+        };
+        let bands = match count {
+            1 => vec![band(0)],
+            _ => (0..count).into_par_iter().map(band).collect(),
+        };
+        Self { bands }
     }
+
+    fn multiply(&self, vector: &[f64], out: &mut [f64]) {
+        let of_band = |(rows, entries): &(Range<usize>, Vec<f64>)| {
+            symmetric_product(rows.clone(), entries, vector)
+        };
+        let parts: Vec<Vec<f64>> = match &self.bands[..] {
+            [only] => vec![of_band(only)],
+            bands => bands.par_iter().map(of_band).collect(),
+        };
+        out.fill(0.0);
+        for part in parts {
+            out.iter_mut().zip(part).for_each(|(sum, value)| *sum += value);
+        }
+    }
+}
+
+/// What some rows of a triangle, and their mirror image, add to the product with its symmetric matrix.
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn symmetric_product(rows: Range<usize>, mut triangle: &[f64], vector: &[f64]) -> Vec<f64> {
+    const LANES: usize = 16;
+    let mut out = vec![0.0; rows.end];
+    for row in rows {
+        let entries;
+        (entries, triangle) = triangle.split_at(row);
+        let ((groups, rest), own) = (entries.as_chunks::<LANES>(), vector[row]);
+        let mut sums = [0.0; LANES];
+        let others = vector.as_chunks::<LANES>().0.iter().zip(out.as_chunks_mut::<LANES>().0);
+        for (entries, (others, out)) in groups.iter().zip(others) {
+            sums = std::array::from_fn(|lane| sums[lane] + entries[lane] * others[lane]);
+            *out = std::array::from_fn(|lane| out[lane] + own * entries[lane]);
+        }
+        let done = row - rest.len();
+        out[done..].iter_mut().zip(rest).for_each(|(sum, entry)| *sum += own * entry);
+        out[row] = sums.iter().sum::<f64>() + crate::combination::dot(rest, &vector[done..]);
+    }
+    out
 }

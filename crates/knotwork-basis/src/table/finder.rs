@@ -1,5 +1,9 @@
 //! Finding the piece that holds a point.
 
+/// Up to this many edges, comparing a point with every one is quicker than looking up its cell.
+const FEW_EDGES: usize = 20;
+const LANES: usize = 16;
+
 /// Counts the edges at or below a point, in constant time unless the edges crowd together.
 ///
 /// A uniform grid gives the count up to the point's cell, and one comparison settles a cell that
@@ -56,10 +60,16 @@ impl Finder {
         settle(&self.earlier, &self.edges, self.grid.cell(x), x)
     }
 
-    /// The counts of many points. Their cells come first, in a loop that vectorises.
+    /// The counts of many points, by loops that vectorise.
     #[inline(always)]
     pub fn count_all(&self, points: &[f64], counts: &mut [u32]) {
         let (grid, earlier, edges) = (self.grid, &self.earlier[..], &self.edges[..]);
+        let few = edges.len() - 2 <= FEW_EDGES;
+        let (groups, points) = points.split_at(if few { points.len() / LANES * LANES } else { 0 });
+        let (found, counts) = counts.split_at_mut(groups.len());
+        for (found, group) in found.as_chunks_mut().0.iter_mut().zip(groups.as_chunks().0) {
+            *found = compare_with_all(&edges[..edges.len() - 2], group);
+        }
         for (cell, &x) in counts.iter_mut().zip(points) {
             *cell = grid.cell(x) as u32;
         }
@@ -67,6 +77,15 @@ impl Finder {
             *count = settle(earlier, edges, *count as usize, x) as u32;
         }
     }
+}
+
+#[inline(always)]
+fn compare_with_all(edges: &[f64], points: &[f64; LANES]) -> [u32; LANES] {
+    let mut counts = [0u64; LANES];
+    for &edge in edges {
+        counts = std::array::from_fn(|lane| counts[lane] + u64::from(edge <= points[lane]));
+    }
+    counts.map(|count| count as u32)
 }
 
 #[inline(always)]

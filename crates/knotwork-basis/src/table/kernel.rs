@@ -113,7 +113,7 @@ impl<'a> Pieces<'a> {
 
     #[inline(always)]
     fn get(&self, piece: usize) -> (&Frame, &[f64]) {
-        (&self.frames[piece], &self.coefficients[piece * self.size..(piece + 1) * self.size])
+        (&self.frames[piece], &self.coefficients[piece * self.size..][..self.size])
     }
 
     #[inline(always)]

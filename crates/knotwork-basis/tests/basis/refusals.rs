@@ -19,8 +19,8 @@ fn bad_arguments_are_named() {
     assert_says(smooths::cubic_regression(&[0.0, f64::NAN, 1.0]), "finite");
     assert_says(smooths::cyclic_cubic(&[]), "at least 3 knots");
     assert_says(smooths::p_splines(&[0.0, 1.0], 1, 2), "at least 3");
-    assert_says(smooths::b_splines(&[0.0, 1.0], 1, 2), "no derivative of order 2");
-    assert_says(smooths::piecewise((0.0, 1.0), &[0.5], 2, &[3]), "from -1 to 2");
+    assert_says(smooths::penalized_b_splines(&[0.0, 1.0], 1, 2), "no derivative of order 2");
+    assert_says(smooths::piecewise(0.0..=1.0, &[0.5], 2, &[3]), "from -1 to 2");
     assert_says(smooths::thin_plate_line(&[0.0, 1.0, 2.0], 5, 2, 0.0, 1.0), "5 distinct points");
     assert_says(OrthogonalPolynomials::new(&[1.0, 1.0, 2.0], 2), "3 distinct points");
     assert_says(Fourier::new(2, 0.0), "period");

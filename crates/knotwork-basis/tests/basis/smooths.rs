@@ -49,9 +49,9 @@ fn penalized_bsplines_match_mgcv() {
     let breaks = |count| knots::evenly(x[0] - margin, x[59] + margin, count);
     let smooth = p_splines(&breaks(8), 3, 2).unwrap();
     assert_fits(&smooth, 0.5, [-0.8806734312, 0.9546972403, -0.1391932690, 1.4563295044]);
-    let smooth = b_splines(&breaks(8), 3, 2).unwrap();
+    let smooth = penalized_b_splines(&breaks(8), 3, 2).unwrap();
     assert_fits(&smooth, 1e-3, [-0.7809831230, 0.9654025589, -0.1562233841, 1.4281936089]);
-    let smooth = b_splines(&breaks(7), 4, 1).unwrap();
+    let smooth = penalized_b_splines(&breaks(7), 4, 1).unwrap();
     assert_fits(&smooth, 0.1, [0.6658216522, 0.9852565394, -0.1434562384, -0.7399869111]);
     let smooth = cyclic_p_splines(&knots::evenly(0.0, 1.0, 9), 3, 2).unwrap();
     assert_fits(&smooth, 0.5, [-0.7068949084, 0.9630118351, -0.1509444789, 1.2210024751]);
@@ -147,7 +147,8 @@ fn a_smoothing_spline_is_natural_and_zero_at_its_ends() {
 fn jumps_and_kinks_at_repeated_knots_are_not_penalized() {
     for (repeats, free) in [(1, 2), (2, 2), (3, 3), (4, 4)] {
         let smooth =
-            b_splines(&[&[0.0, 0.2], &vec![0.5; repeats][..], &[1.0]].concat(), 3, 2).unwrap();
+            penalized_b_splines(&[&[0.0, 0.2], &vec![0.5; repeats][..], &[1.0]].concat(), 3, 2)
+                .unwrap();
         let (rank, k) = smooth.root.shape();
         assert_eq!((smooth.root.rank(1e-9), k - rank), (rank, free));
         assert_measures_curvature(&smooth.local, &smooth.root, 1e-12);
@@ -168,14 +169,14 @@ fn unpenalized_bases_have_the_columns_of_r() {
     let check = |smooth: PenalizedBasis<Splines>, want: &[f64]| {
         assert_close(design(&smooth, &[vec![0.3, 1.2]]).as_slice(), want, 1e-9);
     };
-    let natural = |inner: &[f64]| natural_splines((0.0, 1.0), inner).unwrap();
+    let natural = |inner: &[f64]| natural_splines(0.0..=1.0, inner).unwrap();
     check(natural(&[]), &[0.2405351177, 0.9621404709]);
     check(natural(&[0.37]), &[0.4521887220, 0.1363224911, -0.2326476988, 1.2844647294]);
     let first = [0.3979166667, 0.0, -0.1704429806, -0.8524590164];
     let last = [0.4069342063, 0.4180327869, -0.2260745591, 1.4344262295];
     check(natural(&[0.2, 0.5, 0.6]), &[first, last].concat());
     let want = [0.558, -0.016, 0.324, 0.304, 0.054, -2.032, 0.0, 2.744];
-    check(regression_splines((0.0, 1.0), &[0.5], 3).unwrap(), &want);
+    check(regression_splines(0.0..=1.0, &[0.5], 3).unwrap(), &want);
 
     let poly = OrthogonalPolynomials::new(&inputs()[0], 3).unwrap().design(&[0.3, 1.2]).unwrap();
     let want =

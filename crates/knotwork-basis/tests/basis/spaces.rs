@@ -45,7 +45,7 @@ proptest! {
             .fold(Constraints::on(&pieces), |all, (&x, &order)| all.continuous_at(x, order as usize))
             .apply()
             .unwrap();
-        let splines = smooths::piecewise((origin, end), inner, degree, &orders).unwrap().local;
+        let splines = smooths::piecewise(origin..=end, inner, degree, &orders).unwrap().local;
         prop_assert_eq!(joined.dimension(), splines.dimension());
         prop_assert!(is_same(&joined, &splines));
     }

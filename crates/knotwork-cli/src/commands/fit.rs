@@ -95,15 +95,18 @@ impl Fit {
             true
         });
         let model = watched.fit(rows)?;
-        let summary = Summary::new(&model);
+        let save = || match self.out {
+            Some(_) => saved.bytes(model.to_json()?.as_bytes()),
+            None => Ok(()),
+        };
+        let (outcome, summary) = rayon::join(save, || Summary::new(&model));
         console.notes(&summary.notes);
-        if self.out.is_some() {
-            saved.bytes(model.to_json()?.as_bytes())?;
-        }
+        outcome?;
 
         let validate = |count: u32| {
             console.begin("Cross-validating");
-            cross_validate(&gam, rows, Folds::new(count as usize, self.blocked))
+            let (count, blocked) = (count as usize, self.blocked);
+            cross_validate(&gam, rows, Folds { count, blocked, ..Folds::default() })
         };
         let cv = self.cv.map(validate).transpose()?;
         let cv = cv.map(|score| with_notes_shown(score, self.json, console));

@@ -69,11 +69,10 @@ enum Command {
 
 impl Cli {
     pub fn run(self, console: &Console) -> Result {
-        // Left alone, the pool starts only when an input is large enough to need it.
-        if let Some(threads) = self.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
-            pool.build_global().map_err(Failure::Threads)?;
-        }
+        // As one of the pool's threads, this one shares work without waiting to be woken again.
+        let pool = rayon::ThreadPoolBuilder::new().use_current_thread();
+        let pool = pool.num_threads(self.threads.map_or(0, usize::from));
+        pool.build_global().map_err(Failure::Threads)?;
         match self.command {
             Command::Fit(command) => command.run(console),
             Command::Summary(command) => command.run(console),

@@ -117,7 +117,7 @@ fn plot_writes_the_format_of_its_extension() {
 fn export_writes_what_the_library_does() {
     let folder = Folder::with_model();
     let model = knotwork::model::Model::load(folder.path("model.json")).unwrap();
-    for target in knotwork::model::export::Target::ALL {
+    for &target in knotwork::model::export::Target::ALL {
         let written = folder.stdout(&format!("export model.json --to {target}"));
         assert_eq!(written.trim_end(), model.export(target).unwrap().trim_end());
     }

@@ -64,7 +64,7 @@ fn pivoted_qr_reproduces_the_matrix() {
         let qr = PivotedQr::new(a.clone());
         let (r, q) = (qr.r(), qr.full_q());
         let permuted = DMatrix::from_fn(a.nrows(), a.ncols(), |i, j| a[(i, qr.permutation()[j])]);
-        assert_close(&(qr.thin_q() * &r), &permuted);
+        assert_close(&(qr.full_q().columns(0, r.nrows()) * &r), &permuted);
         assert_orthonormal(&q);
         assert!((1..r.nrows()).all(|i| r[(i, i)].abs() <= r[(i - 1, i - 1)].abs() + 1e-12));
         let mut rhs = a.clone();

@@ -6,7 +6,7 @@
 
 use std::f64::consts::LN_10;
 
-use knotwork_core::{Expansion, Observations, Parameter, Scale};
+use knotwork_core::{Observations, Parameter, Scale, SecondOrder};
 
 use crate::coordinate::Domain;
 use crate::distribution::{Distribution, Loss, Sensitivity, of_parameter, weighted};
@@ -120,7 +120,7 @@ impl Distribution for BetaLaw {
         self.loss_at(y, log_odds).value
     }
 
-    fn saturated(self, rows: Observations<'_>, _scale: f64) -> Expansion {
+    fn saturated(self, rows: Observations<'_>, _scale: f64) -> SecondOrder {
         let (total, own) = (rows.weights.iter().sum::<f64>(), reduced_log_gamma(self.precision));
         let [value, slope, bend] = [0, 1, 2].map(|k| total * (own[k] - self.bound[k]));
         let logs: f64 = weighted(rows).map(|(y, weight)| weight * ln(y * (1.0 - y))).sum();

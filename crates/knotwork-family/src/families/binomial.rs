@@ -1,6 +1,6 @@
 //! The binomial distribution.
 
-use knotwork_core::{Expansion, Observations, ResponseKind, Scale};
+use knotwork_core::{Observations, ResponseKind, Scale, SecondOrder};
 
 use crate::coordinate::Domain;
 use crate::distribution::{Distribution, Loss, of_scale, weighted, whole};
@@ -69,7 +69,7 @@ impl Distribution for BinomialLaw {
         }
     }
 
-    fn saturated(self, rows: Observations<'_>, _scale: f64) -> Expansion {
+    fn saturated(self, rows: Observations<'_>, _scale: f64) -> SecondOrder {
         let row = |(y, trials): (f64, f64)| {
             saturated_count(y * trials) + saturated_count((1.0 - y) * trials)
                 - saturated_count(trials)

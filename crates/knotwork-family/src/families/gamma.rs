@@ -1,6 +1,6 @@
 //! The gamma distribution.
 
-use knotwork_core::{Expansion, Observations, Scale};
+use knotwork_core::{Observations, Scale, SecondOrder};
 
 use crate::coordinate::Domain;
 use crate::distribution::{Distribution, Loss, add_scaled, of_scale};
@@ -47,7 +47,7 @@ impl Distribution for GammaLaw {
     }
 
     /// A row's shape is its weight over the scale.
-    fn saturated(self, rows: Observations<'_>, scale: f64) -> Expansion {
+    fn saturated(self, rows: Observations<'_>, scale: f64) -> SecondOrder {
         let logs: f64 = rows.response.iter().map(|&y| ln(y)).sum();
         of_scale(rows.weights.chunk_by(|a, b| a == b).fold([-logs, 0.0, 0.0], |sum, run| {
             let [value, slope, bend, _] = reduced_log_gamma(run[0] / scale);

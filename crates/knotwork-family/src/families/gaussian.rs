@@ -1,6 +1,6 @@
 //! The normal distribution.
 
-use knotwork_core::{Expansion, Observations, Scale};
+use knotwork_core::{Observations, Scale, SecondOrder};
 
 use crate::coordinate::Domain;
 use crate::distribution::{Distribution, Loss, of_scale};
@@ -38,7 +38,7 @@ impl Distribution for GaussianLaw {
         Loss { value: 0.5 * first * first, first, second: 1.0, information: 1.0, ..Loss::default() }
     }
 
-    fn saturated(self, rows: Observations<'_>, scale: f64) -> Expansion {
+    fn saturated(self, rows: Observations<'_>, scale: f64) -> SecondOrder {
         let half = 0.5 * rows.response.len() as f64;
         let weights: f64 = rows.weights.iter().filter(|&&w| w != 1.0).map(|&w| ln(w)).sum();
         of_scale([0.5 * weights - half * (scale.ln() + 2.0 * HALF_LN_TAU), -half, 0.0])

@@ -1,6 +1,6 @@
 //! The inverse Gaussian distribution.
 
-use knotwork_core::{Expansion, Observations, Scale};
+use knotwork_core::{Observations, Scale, SecondOrder};
 
 use super::gamma::GammaLaw;
 use super::gaussian::GaussianLaw;
@@ -44,7 +44,7 @@ impl Distribution for InverseGaussianLaw {
         Loss::power_variance(3.0, 0.5 * excess * excess / y, inverse, y * inverse * inverse)
     }
 
-    fn saturated(self, rows: Observations<'_>, scale: f64) -> Expansion {
+    fn saturated(self, rows: Observations<'_>, scale: f64) -> SecondOrder {
         let mut saturated = GaussianLaw.saturated(rows, scale);
         saturated.value -= 1.5 * rows.response.iter().map(|&y| ln(y)).sum::<f64>();
         saturated

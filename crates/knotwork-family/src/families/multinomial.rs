@@ -6,8 +6,8 @@
 //! K³, and nothing cancels when one class is nearly certain.
 
 use knotwork_core::{
-    Curvature, Derivatives, Expansion, Family, Link, Observations, ResponseKind, ResponseMoments,
-    Scale, Start,
+    Curvature, Derivatives, Family, Link, Observations, ResponseKind, ResponseMoments, Scale,
+    SecondOrder, Start,
 };
 
 use crate::kernel::{prepare, settle};
@@ -270,8 +270,8 @@ impl Family for Multinomial {
         settle(out);
     }
 
-    fn saturated(&self, _rows: Observations<'_>, _scale: f64) -> Expansion {
-        Expansion::zeros(1)
+    fn saturated(&self, _rows: Observations<'_>, _scale: f64) -> SecondOrder {
+        SecondOrder::zeros(1)
     }
 
     fn deviances(&self, rows: Observations<'_>, out: &mut [f64]) {

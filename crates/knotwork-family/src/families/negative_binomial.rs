@@ -2,7 +2,7 @@
 
 use std::f64::consts::LN_10;
 
-use knotwork_core::{Expansion, Observations, Parameter, ResponseKind, Scale};
+use knotwork_core::{Observations, Parameter, ResponseKind, Scale, SecondOrder};
 
 use super::poisson::PoissonLaw;
 use crate::coordinate::Domain;
@@ -81,7 +81,7 @@ impl Distribution for NegativeBinomialLaw {
         }
     }
 
-    fn saturated(self, rows: Observations<'_>, _scale: f64) -> Expansion {
+    fn saturated(self, rows: Observations<'_>, _scale: f64) -> SecondOrder {
         let own = reduced_log_gamma(self.theta);
         let add = |sum, (y, weight): (f64, f64)| {
             let [value, slope, bend, _] = reduced_log_gamma(y + self.theta);

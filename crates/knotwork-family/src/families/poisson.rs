@@ -1,6 +1,6 @@
 //! The Poisson distribution.
 
-use knotwork_core::{Expansion, Observations, ResponseKind, Scale};
+use knotwork_core::{Observations, ResponseKind, Scale, SecondOrder};
 
 use crate::coordinate::Domain;
 use crate::distribution::{Distribution, Loss, of_scale, weighted, whole};
@@ -42,7 +42,7 @@ impl Distribution for PoissonLaw {
         Loss::power_variance(1.0, divergence(y, mean) + y * underflow(log_mean), mean, y)
     }
 
-    fn saturated(self, rows: Observations<'_>, _scale: f64) -> Expansion {
+    fn saturated(self, rows: Observations<'_>, _scale: f64) -> SecondOrder {
         of_scale([weighted(rows).map(|(y, weight)| weight * saturated_count(y)).sum(), 0.0, 0.0])
     }
 

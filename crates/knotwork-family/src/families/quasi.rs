@@ -1,6 +1,6 @@
 //! Quasi-likelihoods: a distribution's deviance, with the scale set free.
 
-use knotwork_core::{Expansion, Observations, ResponseKind, Scale};
+use knotwork_core::{Observations, ResponseKind, Scale, SecondOrder};
 
 use super::binomial::BinomialLaw;
 use super::poisson::PoissonLaw;
@@ -70,7 +70,7 @@ impl<D: Dispersible> Distribution for Quasi<D> {
         self.0.binary_loss(y, at, exponential)
     }
 
-    fn saturated(self, rows: Observations<'_>, scale: f64) -> Expansion {
+    fn saturated(self, rows: Observations<'_>, scale: f64) -> SecondOrder {
         let half = 0.5 * rows.response.len() as f64;
         of_scale([-half * scale.ln(), -half, 0.0])
     }

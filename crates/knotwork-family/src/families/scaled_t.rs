@@ -2,7 +2,7 @@
 
 use std::f64::consts::LN_10;
 
-use knotwork_core::{Expansion, Observations, Parameter, Scale};
+use knotwork_core::{Observations, Parameter, Scale, SecondOrder};
 
 use crate::coordinate::Domain;
 use crate::distribution::{Distribution, Loss, Sensitivity};
@@ -99,7 +99,7 @@ impl Distribution for ScaledTLaw {
         }
     }
 
-    fn saturated(self, rows: Observations<'_>, _scale: f64) -> Expansion {
+    fn saturated(self, rows: Observations<'_>, _scale: f64) -> SecondOrder {
         let Self { spare, nu, sigma } = self;
         let (upper, lower) = (reduced_log_gamma((nu + 1.0) / 2.0), reduced_log_gamma(nu / 2.0));
         let logarithm = ln_quotient(nu + 1.0, nu, 1.0);
@@ -110,7 +110,7 @@ impl Distribution for ScaledTLaw {
             + 0.5 / (nu * nu * (nu + 1.0));
 
         let total: f64 = rows.weights.iter().sum();
-        let mut saturated = Expansion::zeros(3);
+        let mut saturated = SecondOrder::zeros(3);
         saturated.value = total * (value - sigma.ln());
         saturated.gradient = vec![0.0, total * spare * slope, -total];
         saturated.hessian[4] = total * spare * (slope + spare * bend);

@@ -1,6 +1,6 @@
 //! The Tweedie distribution with a power between 1 and 2: a Poisson number of gamma amounts.
 
-use knotwork_core::{Expansion, Observations, Parameter, Scale};
+use knotwork_core::{Observations, Parameter, Scale, SecondOrder};
 
 use crate::coordinate::Domain;
 use crate::distribution::{Distribution, Loss, Sensitivity, add_scaled, weighted};
@@ -98,7 +98,7 @@ impl Distribution for TweedieLaw {
     }
 
     /// A zero adds nothing: it is certain when its mean is zero.
-    fn saturated(self, rows: Observations<'_>, scale: f64) -> Expansion {
+    fn saturated(self, rows: Observations<'_>, scale: f64) -> SecondOrder {
         let (up, down) = self.exponents();
         let (mut compound, offset) = (Compound::new(up / down), (scale * up).ln());
         // The derivatives in p of the log of the shape; below, those of the log of the rate.
@@ -117,7 +117,7 @@ impl Distribution for TweedieLaw {
         });
         let [value, by_scale, by_power, scale_bend, cross, power_bend] = sums;
         let bend = self.slope * self.slope * power_bend + self.bend * by_power;
-        Expansion {
+        SecondOrder {
             value,
             gradient: vec![by_scale, self.slope * by_power],
             hessian: vec![scale_bend, self.slope * cross, self.slope * cross, bend],

@@ -17,7 +17,7 @@ use terms::Terms;
 use crate::error::Result;
 use crate::frames::{append, from_columns, if_present, in_runs, merged};
 use crate::observed::{Observed, observed_columns};
-use crate::posterior::{check_size, coefficient_names};
+use crate::posterior::check_size;
 use crate::scales::{divisor, width};
 
 /// A result for each row of a table, and the counts of rows that a user should hear of.
@@ -198,7 +198,8 @@ impl<'m> Predict<'m> {
     fn design(&self, table: &Table<'_>) -> Result<Table<'static>> {
         check_size("the design matrix", table.rows(), width(self.model))?;
         let matrix = self.predictor.design_matrix(table)?;
-        let mut named = coefficient_names(self.model).into_iter().zip(matrix.column_iter());
+        let names = self.model.record().design.coefficient_names();
+        let mut named = names.into_iter().zip(matrix.column_iter());
         named.try_fold(Table::of_length(table.rows()), |design, (name, column)| {
             append(design, &name, column.as_slice().to_vec())
         })

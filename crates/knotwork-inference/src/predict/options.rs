@@ -9,6 +9,7 @@ use crate::error::{InferenceError, Result, check_level, require};
 
 /// What a prediction holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PredictType {
     /// The mean, as `fit`. For classes, the likeliest as `class`, and `p_<level>`.
     #[default]

@@ -26,12 +26,14 @@ pub struct Folds {
     pub seed: u64,
 }
 
-impl Folds {
-    /// Random or blocked folds, with the seed 1.
-    pub fn new(count: usize, blocked: bool) -> Self {
-        Self { count, blocked, seed: 1 }
+impl Default for Folds {
+    /// Five random folds, with the seed 1.
+    fn default() -> Self {
+        Self { count: 5, blocked: false, seed: 1 }
     }
+}
 
+impl Folds {
     /// A row's fold. Each run of `count` rows is dealt from a random start, so sizes differ by at most 1.
     fn of(self, row: usize, rows: usize) -> usize {
         if self.blocked {

@@ -56,7 +56,8 @@ fn an_odds_ratio_between_levels_is_the_coefficients() {
         ..Default::default()
     };
     let got = Effect::new(&model, "g", options).unwrap().on_grid().unwrap();
-    let (estimate, se) = (model.coefficients()[2], model.covariance()[(2, 2)].sqrt());
+    let (estimate, se) =
+        (model.coefficients()[2], (model.scale() * model.inverse().get(2, 2)).sqrt());
     assert_close(&numbers(&got, "fit")[..2], &[1.0, estimate.exp()], 1e-12);
     assert_close(&numbers(&got, "upper")[..2], &[1.0, (estimate + 1.959963985 * se).exp()], 1e-8);
 }

@@ -1,5 +1,5 @@
 use knotwork_core::Table;
-use knotwork_inference::{Interval, Predict, PredictOptions, PredictType, Summary, vcov};
+use knotwork_inference::{Interval, Predict, PredictOptions, PredictType, Summary, coefficients};
 use knotwork_model::Model;
 use statrs::distribution::{Continuous, ContinuousCDF, DiscreteCDF, Gamma, Normal, Poisson};
 
@@ -116,11 +116,8 @@ fn terms_and_the_design_give_the_link() {
             PredictOptions { exclude: vec![label.into()], ..with_errors(PredictType::Link) };
         numbers(&predict(&model, &data, options), "fit").to_vec()
     };
-    assert_close(
-        &sum(&of(PredictType::Design), &vcov(&model).unwrap().estimates),
-        &without("offset"),
-        1e-12,
-    );
+    let estimates: Vec<f64> = coefficients(&model).into_iter().map(|(_, value)| value).collect();
+    assert_close(&sum(&of(PredictType::Design), &estimates), &without("offset"), 1e-12);
     assert_close(&sum(&terms, &[1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 1.0, 1.0]), &without("s(x)"), 1e-12);
 }
 

@@ -50,7 +50,9 @@ fn leaving_one_out_gives_the_press_statistic() {
     let leverage = |row: usize| 1.0 / 80.0 + (x[row] - mean).powi(2) / squares;
     let press = (0..80).map(|row| ((y[row] - fitted[row]) / (1.0 - leverage(row))).powi(2)).sum();
     for blocked in [false, true] {
-        let got = cross_validate(&line, &InParts(sample(80)), Folds::new(80, blocked)).unwrap();
+        let got =
+            cross_validate(&line, &InParts(sample(80)), Folds { count: 80, blocked, seed: 1 })
+                .unwrap();
         assert_ratios([got.overall.deviance], &[press], 1e-9);
     }
 }
@@ -60,7 +62,7 @@ fn a_level_that_one_fold_alone_has_is_left_out() {
     let rare = (0..300).map(|row| if row == 5 { "rare" } else { ["p", "q"][row % 2] });
     let data = sample(300).with("kind", rare.collect::<Vec<_>>()).unwrap();
     for (formula, family) in [("y ~ x + kind", "gaussian"), ("kind ~ x", "multinomial")] {
-        let got = cross_validate(&gam(formula, family), &data, Folds::new(5, false)).unwrap();
+        let got = cross_validate(&gam(formula, family), &data, Folds::default()).unwrap();
         assert_eq!((got.overall.rows, got.groups.len()), (299, 5));
         assert!(got.notes.iter().any(|note| note.contains("1 of the rows are not scored")));
     }

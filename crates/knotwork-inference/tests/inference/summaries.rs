@@ -1,5 +1,5 @@
 use knotwork_core::Table;
-use knotwork_inference::{Summary, compare, drop1, posterior_draws, vcov};
+use knotwork_inference::{Summary, coefficients, compare, drop1, posterior_draws, vcov};
 
 use crate::{assert_close, assert_ratios, fit, gam, numbers, sample};
 
@@ -94,10 +94,10 @@ fn draws_have_the_covariance_of_the_coefficients() {
         assert_eq!(draws.columns(0, 2), posterior_draws(&model, 2, 7).unwrap().columns(0, 2));
         draws
             .row_iter_mut()
-            .zip(&want.estimates)
-            .for_each(|(mut row, mean)| row.add_scalar_mut(-mean));
+            .zip(coefficients(&model))
+            .for_each(|(mut row, (_, mean))| row.add_scalar_mut(-mean));
         let got = knotwork_dense::outer_product(&draws, &draws) / 4000.0;
-        let errors = want.matrix.diagonal().map(f64::sqrt);
-        assert!((got - want.matrix).component_div(&(&errors * errors.transpose())).amax() < 0.08);
+        let errors = want.diagonal().map(f64::sqrt);
+        assert!((got - want).component_div(&(&errors * errors.transpose())).amax() < 0.08);
     }
 }

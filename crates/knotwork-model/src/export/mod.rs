@@ -32,6 +32,7 @@ use program::Program;
 
 /// The forms that a model can be exported to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Target {
     /// JSON with the polynomial coefficients of each term's pieces.
     Pieces,
@@ -45,7 +46,7 @@ pub enum Target {
 
 impl Target {
     /// Every target.
-    pub const ALL: [Self; 4] = [Self::Pieces, Self::Sql, Self::Excel, Self::Rust];
+    pub const ALL: &[Self] = &[Self::Pieces, Self::Sql, Self::Excel, Self::Rust];
 
     /// The name that [`FromStr`] reads.
     pub fn name(self) -> &'static str {
@@ -68,7 +69,8 @@ impl FromStr for Target {
     type Err = ExportError;
 
     fn from_str(name: &str) -> Result<Self> {
-        let found = Self::ALL.into_iter().find(|target| target.name().eq_ignore_ascii_case(name));
+        let found =
+            Self::ALL.iter().copied().find(|target| target.name().eq_ignore_ascii_case(name));
         found.ok_or_else(|| ExportError::UnknownTarget(name.to_owned()))
     }
 }

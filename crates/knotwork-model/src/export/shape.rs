@@ -1,5 +1,6 @@
 //! A term with its coefficients multiplied in: a function of the model's variables.
 
+use knotwork_basis::prelude::Piecewise;
 use knotwork_basis::{Piece, ThinPlate};
 use knotwork_core::{Basis, Side, matrix_format};
 use nalgebra::{DMatrix, DVector};

@@ -11,8 +11,8 @@ pub(super) fn verdicts(check: &Check) -> String {
     let overlaps: Vec<&Verdict> = check.concurvity.iter().map(|overlap| &overlap.verdict).collect();
     let (residuals, serial) = (&check.residuals.verdict, &check.autocorrelation.verdict);
     let groups = [
-        (bases, "No smooth misses a pattern in the residuals."),
-        (overlaps, "The smooths can be told apart from the other terms."),
+        (bases, "No smooth leaves a pattern in the residuals."),
+        (overlaps, "No fitted smooth is close to a sum of the others."),
         (vec![residuals], residuals.advice.as_str()),
         (vec![serial], serial.advice.as_str()),
     ];

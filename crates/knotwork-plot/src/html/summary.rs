@@ -30,7 +30,9 @@ fn overview(summary: &Summary) -> String {
         rows += &format!(" ({} dropped)", count(summary.rows_dropped));
     }
     let is_penalized = summary.smooths.iter().any(|smooth| !smooth.lambda.is_empty());
-    let percent = |share: f64| decimal(100.0 * share, 1) + "%";
+    // A share just short of the whole gets the digits that show it.
+    let places = |share: f64| if (0.9995..0.999995).contains(&share) { 3 } else { 1 };
+    let percent = |share: f64| decimal(100.0 * share, places(share)) + "%";
     let overall = [
         ("Family", Some(format!("{}, {} link", summary.family, summary.link))),
         ("Rows", Some(rows)),

@@ -69,13 +69,12 @@ class Model:
         return Report(self._native.summary(), self._flavour)
 
     def coefficients(self) -> dict[str, float]:
-        """The coefficients by name, in the order of `vcov`. Those of a large random effect come from `effect`."""
-        names, estimates, _ = self._native.vcov()
-        return dict(zip(names, estimates, strict=True))
+        """The coefficients by name, in the order of `vcov`."""
+        return dict(self._native.coefficients())
 
     def vcov(self) -> Floats:
         """The covariance of the coefficients."""
-        return self._native.vcov()[2]
+        return self._native.vcov()
 
     def posterior_draws(self, draws: int, *, seed: int = 1) -> Floats:
         """Draws of the coefficients, one in each row."""

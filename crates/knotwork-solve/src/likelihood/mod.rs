@@ -43,6 +43,7 @@ pub use solution::{Solution, Stop, Uncertainty};
 
 /// What the smoothing parameters minimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Criterion {
     /// Restricted marginal likelihood.
     #[default]
@@ -55,6 +56,7 @@ pub enum Criterion {
 
 /// How a penalty gets its smoothing parameter.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Smoothness {
     /// From the criterion.
     Estimated,
@@ -101,6 +103,7 @@ pub struct Problem<'a> {
 
 /// Why a fit failed. `E` is the error of the [`Pass`].
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum FitError<E> {
     /// A pass failed.
     #[error(transparent)]
@@ -109,8 +112,11 @@ pub enum FitError<E> {
     #[error("columns {0:?} are combinations of the columns before them")]
     Redundant(Vec<usize>),
     /// The lengths of the problem's parts disagree, or a penalty names a coefficient that is not there.
-    #[error("the penalties, their smoothness and the coefficients do not match in size")]
+    #[error("the penalties, smoothness, inequalities and coefficients do not match in size")]
     Mismatch,
+    /// The penalty with this index was given a λ that is not positive, or a number that is not finite.
+    #[error("the smoothness of penalty {0} must be a finite number, and a fixed λ positive")]
+    ImpossibleSmoothness(usize),
     /// The deviance is infinite at the start.
     #[error(
         "the starting values give impossible means; check that an offset is on the scale of the \
@@ -134,7 +140,19 @@ pub fn fit<P: Pass>(pass: &P, problem: &Problem<'_>) -> Result<Solution, FitErro
         Penalty::Diagonal(entries) => entries.iter().all(|&(index, _)| index < size),
         Penalty::Banded { coefficients, .. } => coefficients.end <= size,
     };
+    let is_misshapen = |given: &Inequalities| {
+        given.rows.ncols() > size || given.rows.nrows() != given.bounds.len()
+    };
+    let is_possible = |rule: &Smoothness| match *rule {
+        Smoothness::Estimated => true,
+        Smoothness::Fixed(lambda) => lambda > 0.0 && lambda.is_finite(),
+        Smoothness::Degrees(degrees) => degrees.is_finite(),
+    };
+    if let Some(index) = problem.smoothness.iter().position(|rule| !is_possible(rule)) {
+        return Err(FitError::ImpossibleSmoothness(index));
+    }
     if problem.penalties.len() != problem.smoothness.len()
+        || problem.inequalities.is_some_and(is_misshapen)
         || problem.parameters.len() != problem.family.parameters().len()
         || !problem.penalties.iter().all(in_range)
     {

@@ -10,6 +10,7 @@ use super::{Criterion, FitError, Smoothness};
 
 /// Why the search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Stop {
     /// The coefficients and the criterion's gradient met their tolerances.
     Converged,
@@ -23,6 +24,7 @@ pub enum Stop {
 /// that matters. Both matrices have a row per penalty and then per parameter, of zeros for a
 /// smoothing parameter that was not estimated.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Uncertainty {
     /// The Hessian of the marginal likelihood criterion.
     pub hessian: DMatrix<f64>,
@@ -32,6 +34,7 @@ pub struct Uncertainty {
 
 /// A fitted penalized likelihood.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Solution {
     /// β.
     pub coefficients: DVector<f64>,

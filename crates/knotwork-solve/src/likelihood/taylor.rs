@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul};
 
-use knotwork_core::Expansion;
+use knotwork_core::SecondOrder;
 use nalgebra::{DMatrix, DVector};
 
 /// A value with its gradient and Hessian.
@@ -20,7 +20,7 @@ impl Taylor {
     }
 
     /// A quadratic, moved by `step` from the point where it was expanded.
-    pub fn moved(expansion: &Expansion, step: &DVector<f64>) -> Self {
+    pub fn moved(expansion: &SecondOrder, step: &DVector<f64>) -> Self {
         let hessian = DMatrix::from_row_slice(step.len(), step.len(), &expansion.hessian);
         let (gradient, bend) = (DVector::from_column_slice(&expansion.gradient), &hessian * step);
         let value = expansion.value + step.dot(&gradient) + step.dot(&bend) / 2.0;

@@ -222,3 +222,19 @@ fn redundant_columns_and_separation_are_reported() {
     let refused = maximum_likelihood(&design, &separated, &*family);
     assert!(matches!(refused, Err(FitError::Redundant(columns)) if columns == [6]));
 }
+
+#[test]
+fn misshapen_inequalities_and_impossible_smoothness_are_refused() {
+    let (design, response, family, penalties) = example("gaussian");
+    let pass = DesignPass::new(&design, &response, &*family).unwrap();
+    let plain = pass.problem().unwrap();
+    for (columns, bounds) in [(10, 2), (9, 1)] {
+        let given =
+            Inequalities { rows: DMatrix::zeros(2, columns), bounds: DVector::zeros(bounds) };
+        let refused = fit(&pass, &Problem { inequalities: Some(&given), ..plain.clone() });
+        assert!(matches!(refused, Err(FitError::Mismatch)));
+    }
+    let smoothness = [1.0, -1.0, 1.0].map(Smoothness::Fixed);
+    let refused = fit(&pass, &Problem { penalties: &penalties, smoothness: &smoothness, ..plain });
+    assert!(matches!(refused, Err(FitError::ImpossibleSmoothness(1))));
+}
