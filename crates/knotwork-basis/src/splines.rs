@@ -84,6 +84,11 @@ impl Splines {
         &self.bsplines
     }
 
+    /// Whether the functions are the B-splines themselves, and not combinations of them.
+    pub fn is_plain(&self) -> bool {
+        self.combination.is_none()
+    }
+
     /// Converts columns of coefficients to the B-splines' own.
     fn in_bsplines(&self, matrix: &DMatrix<f64>) -> DMatrix<f64> {
         self.combination.as_ref().map_or_else(|| matrix.clone(), |own| own.times(matrix))

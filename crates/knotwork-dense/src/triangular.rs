@@ -24,10 +24,10 @@ pub fn cholesky(a: &DMatrix<f64>) -> Result<DMatrix<f64>, DenseError> {
     if a.is_empty() {
         return Ok(a.clone());
     }
-    let mut factor = backend::lower_cholesky(a.clone()).ok_or(DenseError::NotPositiveDefinite)?;
-    factor.fill_upper_triangle(0.0, 1);
-    factor.transpose_mut();
-    all_finite(factor.as_slice()).then_some(factor).ok_or(DenseError::NotPositiveDefinite)
+    let lower = backend::lower_cholesky(a.clone()).ok_or(DenseError::NotPositiveDefinite)?;
+    let mut upper = DMatrix::zeros(a.nrows(), a.nrows());
+    whole_mut(&mut upper).copy_from_triangular_upper(whole(&lower).transpose());
+    all_finite(upper.as_slice()).then_some(upper).ok_or(DenseError::NotPositiveDefinite)
 }
 
 /// Replaces `rhs` by U⁻¹ `rhs`. Only the upper triangle of `u` is read.

@@ -22,8 +22,7 @@
 //! assert_eq!(sums.to_matrix(&layout).dense.as_slice(), [3.0, 6.0, 6.0, 14.0]);
 //! ```
 //!
-//! The loops are compiled twice, and use AVX2 where the machine has it. They never fuse a multiply
-//! with an add, so both versions give the same bits.
+//! The loops are compiled twice, and use AVX2 and fused multiply-add where the machine has them.
 //!
 //! This is the engine under `knotwork-model` and `knotwork-additive`. Its callers size every slice
 //! to the layout and the tile; a slice of another length is a bug, and may panic.

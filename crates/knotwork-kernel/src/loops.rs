@@ -29,6 +29,20 @@ fn add_scaled_fixed<const WIDTH: usize>(out: &mut [f64; WIDTH], scale: f64, valu
     *out = array::from_fn(|j| before[j] + scale * values[j]);
 }
 
+/// The same, in one instruction where the machine has one. Elsewhere `mul_add` is a slow call.
+#[inline(always)]
+fn add_line<const FUSED: bool, const WIDTH: usize>(
+    out: &mut [f64; WIDTH],
+    scale: f64,
+    values: [f64; WIDTH],
+) {
+    if FUSED {
+        *out = array::from_fn(|j| scale.mul_add(values[j], out[j]));
+    } else {
+        add_scaled_fixed(out, scale, values);
+    }
+}
+
 #[inline(always)]
 fn add_scaled(out: &mut [f64], scale: f64, values: &[f64]) {
     let (out_fours, out_rest) = out[..values.len()].as_chunks_mut::<4>();
@@ -158,16 +172,18 @@ pub(crate) fn add_scaled_rows(block: &RowBlock, cells: &[u32], scales: &[f64], l
 /// Adds w·a·bᵀ for each row's left values a and right values b.
 #[multiversion(targets("x86_64+avx2+fma"))]
 pub(crate) fn add_outer_products(rows: Rows<'_>, weights: &[f64], store: &mut [f64]) {
+    const FUSED: bool =
+        multiversion::target::target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
     match (rows.left.width(), rows.right.width(), rows.pair.is_contiguous()) {
-        (4, 4, true) => add_outer_fixed::<4, 4>(rows, weights, store),
-        (1, 4, true) => add_outer_fixed::<1, 4>(rows, weights, store),
-        (4, 1, true) => add_outer_fixed::<4, 1>(rows, weights, store),
-        (1, 1, true) => add_outer_fixed::<1, 1>(rows, weights, store),
-        (_, 1, _) => add_outer_lines::<1>(rows, weights, store),
-        (_, 2, _) => add_outer_lines::<2>(rows, weights, store),
-        (_, 3, _) => add_outer_lines::<3>(rows, weights, store),
-        (_, 4, _) => add_outer_lines::<4>(rows, weights, store),
-        (_, 16, _) => add_outer_lines::<16>(rows, weights, store),
+        (4, 4, true) => add_outer_fixed::<FUSED, 4, 4>(rows, weights, store),
+        (1, 4, true) => add_outer_fixed::<FUSED, 1, 4>(rows, weights, store),
+        (4, 1, true) => add_outer_fixed::<FUSED, 4, 1>(rows, weights, store),
+        (1, 1, true) => add_outer_fixed::<FUSED, 1, 1>(rows, weights, store),
+        (_, 1, _) => add_outer_lines::<FUSED, 1>(rows, weights, store),
+        (_, 2, _) => add_outer_lines::<FUSED, 2>(rows, weights, store),
+        (_, 3, _) => add_outer_lines::<FUSED, 3>(rows, weights, store),
+        (_, 4, _) => add_outer_lines::<FUSED, 4>(rows, weights, store),
+        (_, 16, _) => add_outer_lines::<FUSED, 16>(rows, weights, store),
         (_, width, _) => {
             let values = rows.left.iter().zip(rows.right.iter());
             for ((((_, a), (_, b)), &slot), w) in values.zip(rows.slots).zip(weights) {
@@ -180,7 +196,7 @@ pub(crate) fn add_outer_products(rows: Rows<'_>, weights: &[f64], store: &mut [f
 }
 
 #[inline(always)]
-fn add_outer_fixed<const LEFT: usize, const RIGHT: usize>(
+fn add_outer_fixed<const FUSED: bool, const LEFT: usize, const RIGHT: usize>(
     rows: Rows<'_>,
     weights: &[f64],
     store: &mut [f64],
@@ -190,18 +206,22 @@ fn add_outer_fixed<const LEFT: usize, const RIGHT: usize>(
     for (((&a, b), &slot), w) in values.zip(rows.slots).zip(weights) {
         let weighted = b.map(|b| w * b);
         for (line, a) in lines[slot as usize..slot as usize + LEFT].iter_mut().zip(a) {
-            add_scaled_fixed(line, a, weighted);
+            add_line::<FUSED, _>(line, a, weighted);
         }
     }
 }
 
 #[inline(always)]
-fn add_outer_lines<const RIGHT: usize>(rows: Rows<'_>, weights: &[f64], store: &mut [f64]) {
+fn add_outer_lines<const FUSED: bool, const RIGHT: usize>(
+    rows: Rows<'_>,
+    weights: &[f64],
+    store: &mut [f64],
+) {
     let lines = store.as_chunks_mut::<RIGHT>().0;
     let values = rows.left.iter().zip(fixed::<RIGHT>(rows.right));
     for ((((_, a), &b), &slot), w) in values.zip(rows.slots).zip(weights) {
         for (a, line) in a.iter().zip(&rows.pair.lines) {
-            add_scaled_fixed(&mut lines[slot as usize + line], w * a, b);
+            add_line::<FUSED, _>(&mut lines[slot as usize + line], w * a, b);
         }
     }
 }
@@ -218,20 +238,22 @@ pub(crate) fn add_row_dots(block: &RowBlock, other: &[f64], lanes: &mut [[f64; 4
 /// Adds aᵀMb for each row's left values a and right values b.
 #[multiversion(targets("x86_64+avx2+fma"))]
 pub(crate) fn add_bilinear(rows: Rows<'_>, store: &[f64], lanes: &mut [[f64; 4]]) {
+    const FUSED: bool =
+        multiversion::target::target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
     match (rows.left.width(), rows.right.width(), rows.pair.is_contiguous()) {
-        (4, 4, true) => add_bilinear_fixed::<4>(rows, store, lanes),
-        (1, 4, true) => add_bilinear_fixed::<1>(rows, store, lanes),
+        (4, 4, true) => add_bilinear_fixed::<FUSED, 4>(rows, store, lanes),
+        (1, 4, true) => add_bilinear_fixed::<FUSED, 1>(rows, store, lanes),
         (_, 1, true) => {
             let values = rows.left.iter().zip(rows.right.values());
             for ((((_, a), &b), &slot), lanes) in values.zip(rows.slots).zip(lanes) {
                 add_scaled_fixed(lanes, b, dot_lanes(a, &store[slot as usize..]));
             }
         }
-        (_, 1, _) => add_bilinear_lines::<1>(rows, store, lanes),
-        (_, 2, _) => add_bilinear_lines::<2>(rows, store, lanes),
-        (_, 3, _) => add_bilinear_lines::<3>(rows, store, lanes),
-        (_, 4, _) => add_bilinear_lines::<4>(rows, store, lanes),
-        (_, 16, _) => add_bilinear_lines::<16>(rows, store, lanes),
+        (_, 1, _) => add_bilinear_lines::<FUSED, 1>(rows, store, lanes),
+        (_, 2, _) => add_bilinear_lines::<FUSED, 2>(rows, store, lanes),
+        (_, 3, _) => add_bilinear_lines::<FUSED, 3>(rows, store, lanes),
+        (_, 4, _) => add_bilinear_lines::<FUSED, 4>(rows, store, lanes),
+        (_, 16, _) => add_bilinear_lines::<FUSED, 16>(rows, store, lanes),
         (_, width, _) => {
             let values = rows.left.iter().zip(rows.right.iter());
             for ((((_, a), (_, b)), &slot), lanes) in values.zip(rows.slots).zip(lanes) {
@@ -248,25 +270,33 @@ pub(crate) fn add_bilinear(rows: Rows<'_>, store: &[f64], lanes: &mut [[f64; 4]]
 }
 
 #[inline(always)]
-fn add_bilinear_fixed<const LEFT: usize>(rows: Rows<'_>, store: &[f64], lanes: &mut [[f64; 4]]) {
+fn add_bilinear_fixed<const FUSED: bool, const LEFT: usize>(
+    rows: Rows<'_>,
+    store: &[f64],
+    lanes: &mut [[f64; 4]],
+) {
     let lines = store.as_chunks::<4>().0;
     let values = fixed::<LEFT>(rows.left).iter().zip(fixed::<4>(rows.right));
     for (((a, b), &slot), lanes) in values.zip(rows.slots).zip(lanes) {
         let lines = &lines[slot as usize..slot as usize + LEFT];
         let mut combined = lines[0].map(|m| a[0] * m);
-        (1..LEFT).for_each(|i| add_scaled_fixed(&mut combined, a[i], lines[i]));
+        (1..LEFT).for_each(|i| add_line::<FUSED, _>(&mut combined, a[i], lines[i]));
         add_scaled_fixed(lanes, 1.0, array::from_fn(|j| combined[j] * b[j]));
     }
 }
 
 #[inline(always)]
-fn add_bilinear_lines<const RIGHT: usize>(rows: Rows<'_>, store: &[f64], lanes: &mut [[f64; 4]]) {
+fn add_bilinear_lines<const FUSED: bool, const RIGHT: usize>(
+    rows: Rows<'_>,
+    store: &[f64],
+    lanes: &mut [[f64; 4]],
+) {
     let lines = store.as_chunks::<RIGHT>().0;
     let values = rows.left.iter().zip(fixed::<RIGHT>(rows.right));
     for ((((_, a), b), &slot), lanes) in values.zip(rows.slots).zip(lanes) {
         let mut combined = [0.0; RIGHT];
         for (&a, line) in a.iter().zip(&rows.pair.lines) {
-            add_scaled_fixed(&mut combined, a, lines[slot as usize + line]);
+            add_line::<FUSED, _>(&mut combined, a, lines[slot as usize + line]);
         }
         add_scaled_fixed(lanes, 1.0, dot_lanes(&combined, b));
     }

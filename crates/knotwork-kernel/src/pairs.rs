@@ -87,13 +87,12 @@ impl Pair {
     pub fn find_slots(&self, tile: &Tile<'_>, slots: &mut Vec<u32>) {
         let (left, cells) = (&tile.layout.groups[self.left], tile.cells(self.right));
         slots.resize(cells.len(), 0);
-        if self.addressing == Addressing::Across {
-            let starts = tile.blocks[self.left].starts();
-            crate::loops::scale_and_add(cells, left.columns.len() as u32, starts, slots);
-        } else {
-            let width = left.width() as u32;
-            slots.iter_mut().zip(cells).for_each(|(slot, cell)| *slot = cell.wrapping_mul(width));
-        }
+        // Within a group, a cell's lines begin at its number times the width.
+        let (scale, starts) = match self.addressing {
+            Addressing::Across => (left.columns.len(), tile.blocks[self.left].starts()),
+            _ => (left.width() - 1, cells),
+        };
+        crate::loops::scale_and_add(cells, scale as u32, starts, slots);
     }
 
     /// Visits the left column and the first right column of each stored line, in order. `listed`

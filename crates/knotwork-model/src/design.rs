@@ -88,6 +88,12 @@ pub struct Block {
 }
 
 impl Block {
+    /// Whether it is dense, and a product of plain B-splines, whose values sum to one.
+    pub(crate) fn sums_to_one(&self) -> bool {
+        let is_plain = |margin: &Margin| matches!(&margin.basis, MarginBasis::Splines(splines) if splines.is_plain());
+        !self.sparse && !self.margins.is_empty() && self.margins.iter().all(is_plain)
+    }
+
     /// The number of columns.
     pub fn dimension(&self) -> usize {
         self.margins.iter().fold(1, |size, m| size.saturating_mul(m.basis.get().dimension()))

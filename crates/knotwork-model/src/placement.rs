@@ -1,5 +1,7 @@
 //! Moving vectors and matrices between a model's coefficients and its local columns.
 
+use std::borrow::Cow;
+
 use knotwork_kernel::Layout;
 use nalgebra::{DMatrix, DVector};
 
@@ -12,7 +14,7 @@ pub struct Placement<'a> {
     /// The local columns.
     pub layout: Layout<'a>,
     /// Each part, and its first local column.
-    parts: Vec<(&'a Part, usize)>,
+    parts: Vec<(Cow<'a, Part>, usize)>,
     /// The number of coefficients of one linear predictor: dense, and in all.
     sizes: (usize, usize),
 }
@@ -21,7 +23,25 @@ impl<'a> Placement<'a> {
     /// Places the terms for whose index `included` is true.
     pub fn new(design: &'a Design, included: impl Fn(usize) -> bool) -> Self {
         let terms = design.terms.iter().enumerate().filter(|(index, _)| included(*index));
-        let parts: Vec<&Part> = terms.flat_map(|(_, term)| &term.parts).collect();
+        Self::of_parts(design, terms.flat_map(|(_, term)| &term.parts).map(Cow::Borrowed).collect())
+    }
+
+    /// Places every term, for passes over the training rows. B-splines sum to one, so where there
+    /// are any, the constant needs no column of its own.
+    pub fn for_fitting(design: &'a Design) -> Self {
+        let parts = || design.terms.iter().flat_map(|term| &term.parts);
+        let host = parts().map(|part| part.block).find(|&block| design.blocks[block].sums_to_one());
+        let hosted = |part: &'a Part| match host {
+            Some(block) if design.blocks[part.block].margins.is_empty() => {
+                let map = Map::Matrix(DMatrix::repeat(design.blocks[block].dimension(), 1, 1.0));
+                Cow::Owned(Part { block, map, ..part.clone() })
+            }
+            _ => Cow::Borrowed(part),
+        };
+        Self::of_parts(design, parts().map(hosted).collect())
+    }
+
+    fn of_parts(design: &'a Design, parts: Vec<Cow<'a, Part>>) -> Self {
         let mut blocks: Vec<usize> = parts.iter().map(|part| part.block).collect();
         blocks.sort_unstable();
         blocks.dedup();
@@ -29,7 +49,8 @@ impl<'a> Placement<'a> {
         let first = |part: &Part| {
             layout.columns_of(blocks.partition_point(|&b| b < part.block)).start + part.first_column
         };
-        let parts = parts.into_iter().map(|part| (part, first(part))).collect();
+        let parts = parts.into_iter().map(|part| (first(&part), part)).map(|(at, part)| (part, at));
+        let parts = parts.collect();
         Self { layout, parts, sizes: design.sizes() }
     }
 
@@ -39,8 +60,9 @@ impl<'a> Placement<'a> {
     }
 
     /// The parts among the first `coefficients` coefficients.
-    fn parts_within(&self, coefficients: usize) -> impl Iterator<Item = (&'a Part, usize)> {
-        self.parts.iter().copied().filter(move |(part, _)| part.coefficients().end <= coefficients)
+    fn parts_within(&self, coefficients: usize) -> impl Iterator<Item = (&Part, usize)> {
+        let parts = self.parts.iter().map(|(part, first)| (&**part, *first));
+        parts.filter(move |(part, _)| part.coefficients().end <= coefficients)
     }
 
     /// T·M, for a matrix with a row per coefficient, or per dense coefficient.
@@ -52,10 +74,10 @@ impl<'a> Placement<'a> {
             let from = matrix.rows_range(part.coefficients());
             let mut to = local.rows_mut(first, part.map.columns());
             match &part.map {
-                Map::Identity(_) => to.copy_from(&from),
+                Map::Identity(_) => to += from,
                 Map::Columns(columns) => {
                     for (mut to, from) in to.column_iter_mut().zip(from.column_iter()) {
-                        columns.iter().zip(&from).for_each(|(&row, &value)| to[row] = value);
+                        columns.iter().zip(&from).for_each(|(&row, &value)| to[row] += value);
                     }
                 }
                 Map::Matrix(map) => knotwork_dense::add_product(to, map.as_view(), from),

@@ -1,8 +1,10 @@
 //! Finding the piece that holds a point.
 
 /// Up to this many edges, comparing a point with every one is quicker than looking up its cell.
-const FEW_EDGES: usize = 20;
+const FEW_EDGES: usize = 16;
 const LANES: usize = 16;
+/// Adding 2⁵² leaves the nearest integer in the low bits, faster than a saturating cast.
+const SHIFT: f64 = (1u64 << 52) as f64;
 
 /// Counts the edges at or below a point, in constant time unless the edges crowd together.
 ///
@@ -28,8 +30,6 @@ struct Grid {
 impl Grid {
     #[inline(always)]
     fn cell(self, x: f64) -> usize {
-        /// Adding 2⁵² leaves the nearest integer in the low bits, faster than a saturating cast.
-        const SHIFT: f64 = (1u64 << 52) as f64;
         let place = (x - self.low) * self.density;
         let place = if place > 0.0 { place } else { 0.0 };
         let place = if place < self.last_cell { place } else { self.last_cell };
@@ -81,11 +81,13 @@ impl Finder {
 
 #[inline(always)]
 fn compare_with_all(edges: &[f64], points: &[f64; LANES]) -> [u32; LANES] {
-    let mut counts = [0u64; LANES];
+    // With integer counts, the compiler would put the edges side by side, and not the points.
+    let mut counts = [SHIFT; LANES];
     for &edge in edges {
-        counts = std::array::from_fn(|lane| counts[lane] + u64::from(edge <= points[lane]));
+        counts =
+            std::array::from_fn(|lane| counts[lane] + if edge <= points[lane] { 1.0 } else { 0.0 });
     }
-    counts.map(|count| count as u32)
+    counts.map(|count| count.to_bits() as u32)
 }
 
 #[inline(always)]

@@ -264,7 +264,7 @@ pub(crate) fn read_parquet(
     let parts: Vec<_> = if !fits {
         encourage_buffer_reuse();
         slices.into_iter().map(|slice| Ok(Part::Parquet(slice))).collect()
-    } else if bytes < PARALLEL_BYTES {
+    } else if bytes < PARALLEL_BYTES && rayon::current_thread_index().is_none() {
         slices.iter().map(|slice| slice.read().map(Part::Held)).collect()
     } else {
         slices.par_iter().map(|slice| slice.hold().map(Part::Held)).collect()

@@ -197,8 +197,8 @@ impl<'a, P: Pass> Search<'a, P> {
                     (distance, previous) = (state.distance().max(NEARLY_SETTLED), f64::INFINITY);
                 }
             }
-            let left =
-                distance * (distance / previous).clamp(self.least_shrinking(&state, previous), 1.0);
+            let shrinking = distance / previous.max(f64::MIN_POSITIVE);
+            let left = distance * shrinking.clamp(self.least_shrinking(&state, previous), 1.0);
             if step > 0 && left < tolerance && state.point.stationary && self.is_accurate(&state) {
                 return Ok((state, Stop::Converged));
             }

@@ -238,3 +238,10 @@ fn misshapen_inequalities_and_impossible_smoothness_are_refused() {
     let refused = fit(&pass, &Problem { penalties: &penalties, smoothness: &smoothness, ..plain });
     assert!(matches!(refused, Err(FitError::ImpossibleSmoothness(1))));
 }
+
+#[test]
+fn a_start_that_is_the_answer_is_confirmed_at_once() {
+    let family = by_name("binomial", None).unwrap();
+    let solution = maximum_likelihood(&DMatrix::repeat(4, 1, 1.0), &[0., 1., 1., 0.], &*family);
+    assert_eq!(solution.map(|found| (found.stop, found.passes)).unwrap(), (Stop::Converged, 2));
+}
