@@ -20,7 +20,7 @@ pub const MAX_DISTINCT_VALUES: usize = 1 << 16;
 /// The knots of a thin plate basis of several inputs stand for at most this many distinct points,
 /// chosen by their hashes.
 pub const MAX_DISTINCT_POINTS: usize = 1 << 14;
-/// A thin plate basis of one input is built on at most this many distinct values.
+/// A thin plate basis has at most this many knots.
 pub const MAX_THIN_PLATE_POINTS: usize = 2_000;
 /// The largest size of a value in the data or in a term's arguments, so that squares stay finite.
 pub const MAX_MAGNITUDE: f64 = 1e100;

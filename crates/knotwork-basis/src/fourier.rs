@@ -66,7 +66,8 @@ impl Basis for Fourier {
     #[inline]
     fn values(&self, point: &[f64], out: &mut [f64]) {
         // The remainder is exact, so a large x loses no digits of its phase.
-        let (sine, cosine) = (TAU * (point[0] % self.period / self.period)).sin_cos();
+        let phase = if point[0].abs() < self.period { point[0] } else { point[0] % self.period };
+        let (sine, cosine) = (TAU * (phase / self.period)).sin_cos();
         let mut pair = [0.0, 1.0];
         for out in out.as_chunks_mut().0 {
             pair = [pair[0] * cosine + pair[1] * sine, pair[1] * cosine - pair[0] * sine];

@@ -32,6 +32,7 @@ impl Radial {
 /// η of the distances from a point to the first `out.len()` knots, given as one list per input.
 #[multiversion(targets("x86_64+avx2+fma"))]
 pub(crate) fn evaluate(radial: Radial, knots: &[Vec<f64>], point: &[f64], out: &mut [f64]) {
+    const FUSED: bool = multiversion::target::target_cfg_f!(target_feature = "fma");
     out.fill(0.0);
     for (knots, x) in knots.iter().zip(point) {
         for (square, knot) in out.iter_mut().zip(knots) {
@@ -40,10 +41,11 @@ pub(crate) fn evaluate(radial: Radial, knots: &[Vec<f64>], point: &[f64], out: &
     }
     let Radial { exponent, constant } = radial;
     match exponent {
-        2 => replace(out, |square| constant * square * logarithm(square)),
+        2 => replace(out, |square| constant * square * logarithm::<FUSED>(square)),
         3 => replace(out, |square| constant * square * square.sqrt()),
         _ => replace(out, |square| {
-            let factor = if exponent.is_multiple_of(2) { logarithm(square) } else { square.sqrt() };
+            let factor =
+                if exponent.is_multiple_of(2) { logarithm::<FUSED>(square) } else { square.sqrt() };
             (0..exponent / 2).fold(constant * factor, |product, _| product * square)
         }),
     }
@@ -61,18 +63,20 @@ fn replace(values: &mut [f64], function: impl Fn(f64) -> f64) {
 ///
 /// With x = 2ᵉm and m within √2 of 1, log m = 2 atanh s for s = (m − 1)/(m + 1), and |s| < 0.172.
 #[inline(always)]
-fn logarithm(x: f64) -> f64 {
+fn logarithm<const FUSED: bool>(x: f64) -> f64 {
     const SHIFT: f64 = (1u64 << 52) as f64;
     let lowest = FRAC_1_SQRT_2.to_bits();
     let bits = x.to_bits().wrapping_add(1f64.to_bits() - lowest);
     let exponent = f64::from_bits(SHIFT.to_bits() | (bits >> 52)) - (SHIFT + 1023.0);
     let mantissa = f64::from_bits((bits & ((1 << 52) - 1)) + lowest);
     let s = (mantissa - 1.0) / (mantissa + 1.0);
-    let (square, mut series) = (s * s, 2.0 / 19.0);
-    for odd in [17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0] {
-        series = series * square + 2.0 / odd;
-    }
-    exponent * LN_2 + s * series
+    // Estrin's scheme, whose steps need not wait for each other as Horner's do.
+    let add_product = |c: f64, a: f64, b: f64| if FUSED { a.mul_add(b, c) } else { a * b + c };
+    let (second, fourth) = (s * s, (s * s) * (s * s));
+    let pair = |odd: f64| add_product(2.0 / odd, 2.0 / (odd + 2.0), second);
+    let [low, high] = [1.0, 9.0].map(|odd| add_product(pair(odd), pair(odd + 4.0), fourth));
+    let series = add_product(low, add_product(high, pair(17.0), fourth * fourth), fourth * fourth);
+    add_product(s * series, exponent, LN_2)
 }
 
 #[cfg(test)]
@@ -82,7 +86,9 @@ mod tests {
     #[test]
     fn the_logarithm_matches_the_standard_one() {
         for x in (-3000..3000).map(|step| 1.0137f64.powi(step)).chain([1e-300, 1e300]) {
-            assert!((logarithm(x) - x.ln()).abs() <= 4.0 * f64::EPSILON * x.ln().abs(), "{x}");
+            for found in [logarithm::<false>(x), logarithm::<true>(x)] {
+                assert!((found - x.ln()).abs() <= 4.0 * f64::EPSILON * x.ln().abs(), "{x}");
+            }
         }
     }
 

@@ -1,13 +1,14 @@
 //! Dense upper triangular factors, and their packed form.
 
+use knotwork_core::matrix_format::symmetric;
 use nalgebra::DMatrix;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::error::{BlockError, is_pivot, require};
+use crate::error::{BlockError, is_pivot};
 
 /// An upper triangular U with a positive diagonal. It is saved row after row, without its zeros.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "Vec<f64>", try_from = "Vec<f64>")]
+#[derive(Clone, Debug)]
 pub(crate) struct Triangle(DMatrix<f64>);
 
 impl Triangle {
@@ -57,32 +58,22 @@ impl Triangle {
     }
 }
 
-/// The rows and columns of a lower triangle's entries, column after column.
-pub(crate) fn packed_entries(size: usize) -> impl Iterator<Item = (usize, usize)> {
-    (0..size).flat_map(move |column| (column..size).map(move |row| (row, column)))
-}
-
 /// The number of entries in a triangle.
 pub(crate) fn packed_length(size: usize) -> usize {
     size * (size + 1) / 2
 }
 
-impl From<Triangle> for Vec<f64> {
-    fn from(triangle: Triangle) -> Self {
-        packed_entries(triangle.size()).map(|(i, j)| triangle.0[(j, i)]).collect()
+impl Serialize for Triangle {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        symmetric::serialize(&self.0.transpose(), serializer)
     }
 }
 
-impl TryFrom<Vec<f64>> for Triangle {
-    type Error = BlockError;
-
-    fn try_from(packed: Vec<f64>) -> Result<Self, BlockError> {
-        let size = (2 * packed.len()).isqrt();
-        require(packed_length(size) == packed.len(), "a triangle has the wrong number of values")?;
-        let mut root = DMatrix::zeros(size, size);
-        for ((i, j), value) in packed_entries(size).zip(packed) {
-            require(i != j || is_pivot(value), "a triangle's diagonal is not positive")?;
-            root[(j, i)] = value;
+impl<'de> Deserialize<'de> for Triangle {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let root = symmetric::deserialize(deserializer)?.upper_triangle();
+        if !root.diagonal().iter().all(|&pivot| is_pivot(pivot)) {
+            return Err(D::Error::custom("a triangle's diagonal is not positive"));
         }
         Ok(Self(root))
     }

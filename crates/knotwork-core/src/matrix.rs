@@ -62,15 +62,23 @@ impl BlockMatrix {
         let (head, tail) = (vector.rows(0, p), vector.rows(p, q));
         let mut product = DVector::zeros(p + q);
         product.rows_mut(0, p).gemv(1.0, &self.dense, &head, 0.0);
-        if p > 0 && q > 0 {
-            product.rows_mut(0, p).gemv(1.0, &self.border, &tail, 1.0);
-            product.rows_mut(p, q).gemv_tr(1.0, &self.border, &head, 0.0);
-        }
-        for (row, column, value) in self.sparse.triplet_iter() {
-            product[p + row] += value * tail[column];
-            if row != column {
-                product[p + column] += value * tail[row];
+        let (head, tail) = (head.as_slice(), tail.as_slice());
+        let (to_head, to_tail) = product.as_mut_slice().split_at_mut(p);
+        let (starts, rows, values) = self.sparse.csc_data();
+        for (column, (ends, &own)) in starts.windows(2).zip(tail).enumerate() {
+            let mut sum = 0.0;
+            let border = &self.border.as_slice()[column * p..][..p];
+            for ((to, value), other) in to_head.iter_mut().zip(border).zip(head) {
+                *to += value * own;
+                sum += value * other;
             }
+            for (&row, value) in rows[ends[0]..ends[1]].iter().zip(&values[ends[0]..]) {
+                sum += value * tail[row];
+                if row != column {
+                    to_tail[row] += value * own;
+                }
+            }
+            to_tail[column] += sum;
         }
         product
     }

@@ -29,7 +29,9 @@ mod view;
 
 pub use error::DenseError;
 pub use lanczos::leading_eigenpairs;
-pub use products::{add_lower_outer_product, add_product, cross_product, outer_product, product};
+pub use products::{
+    add_lower_outer_product, add_product, cross_product, outer_product, product, set_lower_product,
+};
 pub use qr::{PivotedQr, qr_triangle};
 pub use spectral::{Eigen, Svd, svd, symmetric_eigen};
 pub use triangular::{

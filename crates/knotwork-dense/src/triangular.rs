@@ -1,19 +1,16 @@
 //! The Cholesky factorization, and solving with upper triangles.
 
-use faer::linalg::matmul::triangular::{self, BlockStructure::*};
+use faer::Par;
 use faer::linalg::triangular_inverse::invert_upper_triangular;
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
-use faer::{Accum, Par};
 use nalgebra::DMatrix;
 
 use crate::error::all_finite;
+use crate::products::lower_square_of_upper;
 use crate::view::{whole, whole_mut};
-use crate::{DenseError, backend, outer_product};
-
-/// Below this size, skipping the zeros of a triangle costs more than multiplying them.
-const LEAST_TRIANGULAR_PRODUCT: usize = 80;
+use crate::{DenseError, backend};
 
 /// The upper triangle U with UᵀU = A, from the lower triangle of a symmetric A.
 ///
@@ -25,8 +22,11 @@ pub fn cholesky(a: &DMatrix<f64>) -> Result<DMatrix<f64>, DenseError> {
         return Ok(a.clone());
     }
     let lower = backend::lower_cholesky(a.clone()).ok_or(DenseError::NotPositiveDefinite)?;
-    let mut upper = DMatrix::zeros(a.nrows(), a.nrows());
-    whole_mut(&mut upper).copy_from_triangular_upper(whole(&lower).transpose());
+    let (size, mut upper) = (a.nrows(), DMatrix::zeros(a.nrows(), a.nrows()));
+    for (j, column) in upper.as_mut_slice().chunks_exact_mut(size).enumerate() {
+        let row = lower.as_slice().chunks_exact(size).map(|column| column[j]);
+        column[..=j].iter_mut().zip(row).for_each(|(to, from)| *to = from);
+    }
     all_finite(upper.as_slice()).then_some(upper).ok_or(DenseError::NotPositiveDefinite)
 }
 
@@ -49,25 +49,7 @@ pub fn invert_upper(u: &DMatrix<f64>) -> DMatrix<f64> {
 
 /// (UᵀU)⁻¹, with both triangles, which are exactly equal.
 pub fn inverse_from_cholesky(u: &DMatrix<f64>) -> DMatrix<f64> {
-    let root = invert_upper(u);
-    let mut inverse = match u.nrows() {
-        ..LEAST_TRIANGULAR_PRODUCT => outer_product(&root, &root),
-        size => {
-            let (mut lower, root) = (DMatrix::zeros(size, size), whole(&root));
-            triangular::matmul(
-                whole_mut(&mut lower),
-                TriangularLower,
-                Accum::Replace,
-                root,
-                TriangularUpper,
-                root.transpose(),
-                TriangularLower,
-                1.0,
-                Par::Seq,
-            );
-            lower
-        }
-    };
+    let mut inverse = lower_square_of_upper(&invert_upper(u));
     inverse.fill_upper_triangle_with_lower_triangle();
     inverse
 }

@@ -25,12 +25,17 @@ impl<'a> QuadraticForm<'a> {
     ) -> Self {
         let arrange = |pair: &Pair| {
             let mut store = AlignedBuffer::zeros(pair.storage(&layout.groups));
-            let copies = if pair.left == pair.right { 1.0 } else { 2.0 };
+            // A square keeps its lower triangle, with the upper one folded onto it.
+            let copies = |a: usize, b: usize| match pair.addressing {
+                Addressing::Own => 1.0,
+                Addressing::Square if b <= a => f64::from(a == b),
+                _ => 2.0,
+            };
             let offsets = &layout.groups[pair.right].offsets;
             let mut lines = store.chunks_exact_mut(offsets.len());
             pair.for_each_line(&layout.groups, &[], |a, start| {
                 for (value, offset) in lines.next().unwrap_or_default().iter_mut().zip(offsets) {
-                    *value = copies * entry(a, start + offset);
+                    *value = copies(a, start + offset) * entry(a, start + offset);
                 }
             });
             store
@@ -55,8 +60,7 @@ impl<'a> QuadraticForm<'a> {
                 Addressing::Square => {
                     let (width, rows) = (left.width(), left.rows());
                     let product = &mut product[..width * rows];
-                    product.fill(0.0);
-                    knotwork_dense::add_product(
+                    knotwork_dense::set_lower_product(
                         DMatrixViewMut::from_slice(product, width, rows),
                         DMatrixView::from_slice(store, width, width),
                         DMatrixView::from_slice(left.values(), width, rows),

@@ -1,8 +1,8 @@
 //! The variables that a model reads from a table.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use knotwork_core::{Column, Field, Kind, Reading, Table, Wanted};
 use knotwork_formula::{Argument, Call, Expr, Node};
 use serde::{Deserialize, Serialize};

@@ -71,7 +71,7 @@ pub struct Smoothing {
     /// The criterion's minimum, as a negative log-likelihood, less terms that the data alone decide.
     pub score: f64,
     /// XᵀWX on the dense coefficients, with expected weights.
-    #[serde(with = "matrix_format")]
+    #[serde(with = "matrix_format::symmetric")]
     pub information: DMatrix<f64>,
     /// The diagonal of each λⱼSⱼ on the dense coefficients, as pairs of index and value.
     pub penalties: Vec<Vec<(usize, f64)>>,

@@ -9,6 +9,7 @@ use knotwork_model::anatomy::{Cases, Rows};
 use rayon::prelude::*;
 
 use super::sweep::map_in_order;
+use super::tabulated::{self, Tabulated};
 use super::{AnyReply, AnyTask, Engine, Job, Observer, Progress, Reply};
 use crate::GamError;
 use crate::error::Result;
@@ -66,6 +67,8 @@ pub(super) struct Resident<'a> {
     /// Kept from the survey until the levels are known.
     surveyed: Mutex<Option<Vec<Cases<'a>>>>,
     rows: OnceLock<Vec<Rows<'a>>>,
+    /// Set by a survey that finds surfaces, if the rows are few enough.
+    tabulated: OnceLock<Mutex<Tabulated>>,
     watch: Watch<'a>,
 }
 
@@ -76,6 +79,7 @@ impl<'a> Resident<'a> {
             fields,
             surveyed: Mutex::new(None),
             rows: OnceLock::new(),
+            tabulated: OnceLock::new(),
             watch: Watch::default(),
         }
     }
@@ -114,17 +118,27 @@ impl Engine for Resident<'_> {
             let cases = self.cases(job)?;
             let survey = task.run(frame, &cases);
             *surveyed() = Some(cases);
+            if !task.points.is_empty() && tabulated::has_room_for(survey.rows) {
+                self.tabulated.get_or_init(Mutex::default);
+            }
             return Ok(Reply(AnyReply::Surveying(survey)));
         }
-        if let Some(rows) = self.rows.get() {
-            return job.run_on_rows(rows);
-        }
-        let kept = surveyed().take();
-        let cases = kept.map_or_else(|| self.cases(job), Ok)?;
-        job.run_on_rows(
-            self.rows
-                .get_or_init(|| map_in_order(cases, self.operations(), |cases| frame.rows(cases))),
-        )
+        let rows = match self.rows.get() {
+            Some(rows) => rows,
+            None => {
+                let kept = surveyed().take();
+                let cases = kept.map_or_else(|| self.cases(job), Ok)?;
+                let mut rows = map_in_order(cases, self.operations(), |cases| frame.rows(cases));
+                if self.tabulated.get().is_some() {
+                    tabulated::number(&mut rows);
+                }
+                self.rows.get_or_init(|| rows)
+            }
+        };
+        let Some(tabulated) = self.tabulated.get() else { return job.run_on_rows(rows) };
+        let mut job = job.clone();
+        tabulated.lock().unwrap_or_else(PoisonError::into_inner).substitute(job.blocks_mut(), rows);
+        job.run_on_rows(rows)
     }
 }
 

@@ -36,11 +36,12 @@ mod ranks;
 mod sums;
 mod survey;
 mod sweep;
+mod tabulated;
 
 use std::sync::Arc;
 
 use knotwork_core::{Field, Source, Table};
-use knotwork_model::anatomy::{Frame, NamedFamily, Rows};
+use knotwork_model::anatomy::{Block, Frame, NamedFamily, Rows};
 use serde::{Deserialize, Serialize};
 
 use crate::GamError;
@@ -182,6 +183,16 @@ impl Job {
     /// Runs the job on one partition, with all of this process's threads.
     pub fn run(&self, partition: &dyn Source) -> Result<Reply> {
         in_process(partition, None, |engine| engine.run(self))
+    }
+
+    /// The local bases that the job evaluates.
+    fn blocks_mut(&mut self) -> &mut [Block] {
+        match &mut self.task {
+            AnyTask::Totals(task) => &mut task.blocks,
+            AnyTask::Summation(Summation { design, .. })
+            | AnyTask::Residuals(Residuals { design, .. }) => &mut Arc::make_mut(design).blocks,
+            _ => &mut [],
+        }
     }
 
     fn run_on_tables(&self, tables: &[Table<'_>]) -> Result<Reply> {

@@ -24,7 +24,7 @@ impl Totals {
         sweep(
             rows,
             1,
-            Cost { per_row: 6 * layout.row_width(), storage: 4 * layout.columns() },
+            Cost { per_row: 10 * layout.row_width(), storage: 4 * layout.columns() },
             |strips| {
                 let (mut tile, mut sums) = (Tile::new(&layout), ColumnSums::zeros(&layout));
                 for strip in strips {

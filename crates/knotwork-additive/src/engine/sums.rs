@@ -83,11 +83,11 @@ impl Summation {
             .map(|probe| QuadraticForm::new(layout, |i, j| probe.get(i, j).unwrap_or(0.0)))
             .collect();
         let (m, p) = (self.local_coefficients.ncols(), placement.sizes().1);
-        let pairs = m * (m + 1) / 2;
+        let (pairs, width) = (m * (m + 1) / 2, layout.row_width());
         let cost = match self.form {
             Form::Root => Cost { per_row: 50 + p * p, storage: p.pow(3) / 64 },
             _ => Cost {
-                per_row: 40 + (pairs + forms.len()) * layout.row_width().pow(2) / 2,
+                per_row: 40 + width * (10 + (pairs + forms.len()) * width / 2),
                 storage: pairs * layout.pair_storage(),
             },
         };

@@ -1,7 +1,6 @@
 //! The first look at the data: ranges, distinct values and levels.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use knotwork_core::{Column, Labels};
 use knotwork_model::anatomy::{Cases, Frame};
 use serde::{Deserialize, Serialize};
@@ -195,7 +194,7 @@ impl Levels {
     /// Joins lists of levels. Lists that were ordered but differ were each sorted from the values in
     /// one part, perhaps behind a reference level, so the whole is sorted in the same way.
     fn union(lists: Vec<(&[String], Vec<f64>, bool)>) -> Self {
-        let mut positions: HashMap<&str, usize> = HashMap::new();
+        let mut positions: HashMap<&str, usize> = HashMap::default();
         let mut entries: Vec<(&str, f64)> = Vec::new();
         for (labels, weights, _) in &lists {
             for (label, weight) in labels.iter().zip(weights) {

@@ -11,7 +11,7 @@ use super::Merge;
 /// The fewest operations that are worth handing to another thread: from one of the pool's own, which
 /// goes on with the rest, and from outside, where the caller must sleep and be woken too.
 const SHAREABLE_INSIDE: usize = 1 << 17;
-const SHAREABLE: usize = 1 << 21;
+const SHAREABLE: usize = 1 << 20;
 const MOST_CHUNKS: usize = 64;
 
 fn is_worth_sharing(operations: usize) -> bool {
@@ -59,6 +59,13 @@ impl<'a> Strip<'a> {
     }
 }
 
+pub(super) fn strips<'a>(parts: &'a [Rows<'a>]) -> impl Iterator<Item = Strip<'a>> {
+    parts.iter().flat_map(|rows| {
+        let starts = (0..rows.rows).step_by(TILE_ROWS);
+        starts.map(move |start| Strip { rows, range: start..rows.rows.min(start + TILE_ROWS) })
+    })
+}
+
 /// The cost of a sweep, which sets how finely it is divided.
 #[derive(Clone, Copy)]
 pub(super) struct Cost {
@@ -76,15 +83,11 @@ pub(super) fn sweep<S: Merge + Send>(
     cost: Cost,
     chunk: impl Fn(&[Strip<'_>]) -> S + Sync,
 ) -> S {
-    let strips = parts.iter().flat_map(|rows| {
-        let starts = (0..rows.rows).step_by(TILE_ROWS);
-        starts.map(move |start| Strip { rows, range: start..rows.rows.min(start + TILE_ROWS) })
-    });
-    let strips: Vec<Strip<'_>> = strips.step_by(thinning.max(1)).collect();
+    let strips: Vec<Strip<'_>> = strips(parts).step_by(thinning.max(1)).collect();
     let work = (strips.len() * TILE_ROWS).saturating_mul(cost.per_row);
     // Two chunks pay even when merging is dear; more only even out the threads' loads.
     let halves = if work / 4 > cost.storage && work >= SHAREABLE_INSIDE { 2 } else { 1 };
-    let chunks = (2 * (work / SHAREABLE)).min(work / cost.storage.max(1) / 256).max(halves);
+    let chunks = (work / SHAREABLE).min(work / cost.storage.max(1) / 256).max(halves);
     in_halves(&strips, chunks.min(MOST_CHUNKS).ilog2(), is_worth_sharing(work), &chunk)
 }
 

@@ -77,6 +77,8 @@ impl Fitting<'_> {
                 &knotwork_dense::product(&information, &columns),
             );
         }
+        // Only this triangle is saved, and a model must be the same when it is loaded.
+        information.fill_upper_triangle_with_lower_triangle();
         let uncertainty =
             uncertainty.map(|u| Uncertainty { hessian: u.hessian, influence: u.influence });
         Ok(Record {

@@ -130,3 +130,10 @@ fn whole_weights_equal_repeated_rows_where_the_scale_is_known() {
     let gam = gam("count ~ s(x, bs='cr')", "poisson");
     assert_same_fit(&fitted(&gam, &repeated), &fitted(&gam.weights("times"), &rows), &rows);
 }
+
+#[test]
+fn a_surface_whose_values_are_kept_equals_one_that_is_evaluated_at_each_pass() {
+    let (rows, gam) = (simulated(6000), gam("count ~ s(x, z, k=8)", "poisson"));
+    let [kept, streamed] = [false, true].map(|flag| gam.fit(&Parts::new(&rows, flag)).unwrap());
+    assert_same_fit(&kept, &streamed, &rows);
+}

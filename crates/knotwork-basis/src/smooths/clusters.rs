@@ -65,14 +65,16 @@ impl PartialEq for Cluster {
 impl Eq for Cluster {}
 
 impl Clusters {
+    /// `count` of the points, evenly through their list, each on its own.
+    pub fn sample(points: &[Vec<f64>], count: usize) -> Self {
+        let pick = |all: &Vec<f64>| (0..count).map(|i| all[i * all.len() / count]).collect();
+        Self { centres: points.iter().map(pick).collect(), sizes: vec![1.0; count] }
+    }
+
     /// Cuts the most spread out cluster across its widest input until there are `count`. An outlier
     /// so gets a cluster of its own, and a crowd shares one.
     pub fn of(points: &[Vec<f64>], count: usize) -> Self {
-        let all = points[0].len();
-        let mut points = points.to_vec();
-        if count >= all {
-            return Self { centres: points, sizes: vec![1.0; all] };
-        }
+        let (all, mut points) = (points[0].len(), points.to_vec());
         let (mut open, mut done) = (BinaryHeap::from([Cluster::of(&points, 0..all)]), Vec::new());
         while open.len() + done.len() < count
             && let Some(cluster) = open.pop()
@@ -91,5 +93,21 @@ impl Clusters {
             centres: (0..points.len()).map(centres).collect(),
             sizes: done.iter().map(|cluster| cluster.members.len() as f64).collect(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Clusters;
+
+    #[test]
+    fn clusters_keep_the_mean_and_leave_an_outlier_alone() {
+        let x: Vec<f64> = (0..500).map(|i| f64::from(i).sin()).chain([40.0]).collect();
+        let z: Vec<f64> = (0..501).map(|i| f64::from(i % 7)).collect();
+        let Clusters { centres, sizes } = Clusters::of(&[x.clone(), z], 20);
+        assert_eq!((sizes.len(), sizes.iter().sum::<f64>()), (20, 501.0));
+        let total: f64 = centres[0].iter().zip(&sizes).map(|(centre, size)| centre * size).sum();
+        assert!((total - x.iter().sum::<f64>()).abs() < 1e-10);
+        assert!(centres[0].contains(&40.0));
     }
 }

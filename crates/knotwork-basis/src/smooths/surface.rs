@@ -26,10 +26,10 @@ const BANDS: usize = 4;
 
 /// A thin plate regression spline of `k` functions: mgcv's `tp`.
 ///
-/// `points` holds distinct points as one list per input. Past 2,000 of them, the knots are the centres
-/// of clusters, each weighted by its size. The penalty's `order`
-/// defaults to the least m with 2m > inputs + 1. The last columns are the unpenalized polynomials
-/// in (x − mean) / deviation; the others have mean square 1 over the points.
+/// `points` holds distinct points as one list per input. Past 2,000 of them, the knots are the
+/// centres of clusters, each weighted by its size. The penalty's `order` defaults to the least m
+/// with 2m > inputs + 1. The last columns are the unpenalized polynomials in (x − mean) / deviation;
+/// the others have mean square 1 over the points.
 pub fn thin_plate(
     points: &[Vec<f64>],
     k: usize,
@@ -45,11 +45,23 @@ pub fn thin_plate(
         ThinPlate::try_from(Parts { knots: knots.to_vec(), order, means, deviations, weights })
     };
     about(points, DMatrix::zeros(0, count))?;
+    if count <= MOST_KNOTS {
+        return on_clusters(Clusters::sample(points, count), k, about);
+    }
     // Just past the limit few points are merged, since mgcv then leaves out few.
     let fading = MOST_KNOTS as f64 * (MOST_KNOTS as f64 / count as f64).powi(2);
     let wanted = (fading as usize).max(CLUSTERS_PER_FUNCTION * k).min(MOST_KNOTS);
-    let Clusters { centres, sizes } = Clusters::of(points, wanted);
+    // On a grid that is far narrower in one input, the centres can all lie on a line.
+    on_clusters(Clusters::of(points, wanted), k, about)
+        .or_else(|_| on_clusters(Clusters::sample(points, MOST_KNOTS), k, about))
+}
 
+/// `about` makes the basis that has some knots, and some combinations of their radial functions.
+fn on_clusters(
+    Clusters { centres, sizes }: Clusters,
+    k: usize,
+    about: impl Fn(&[Vec<f64>], DMatrix<f64>) -> Result<ThinPlate>,
+) -> Result<PenalizedBasis<ThinPlate>> {
     // With W for the sizes, the eigenproblem is that of √W·E·√W (Nyström's method).
     let roots = DVector::from_vec(sizes).map(f64::sqrt);
     let weighted = |mut matrix: DMatrix<f64>| {
@@ -59,7 +71,11 @@ pub fn thin_plate(
     let inputs: Vec<&[f64]> = centres.iter().map(Vec::as_slice).collect();
     let polynomial = about(&centres, DMatrix::zeros(0, roots.len()))?;
     let polynomials = weighted(design::dense(&polynomial, &inputs)?);
-    let matrix = RadialMatrix::new(&centres, roots.as_slice(), Radial::new(points.len(), order));
+    let matrix = RadialMatrix::new(
+        &centres,
+        roots.as_slice(),
+        Radial::new(centres.len(), polynomial.order()),
+    );
     let Eigenbasis { pairs, free } =
         Eigenbasis::new(&polynomials, k, &|vector, out| matrix.multiply(vector, out))?;
 
@@ -73,7 +89,7 @@ pub fn thin_plate(
     let mut rotation = penalty.vectors;
     let mut root = DMatrix::zeros(rotation.ncols(), k);
     for (j, mut column) in rotation.column_iter_mut().enumerate() {
-        let scale = (count as f64).sqrt() / (&stretched * &column).norm();
+        let scale = roots.norm() / (&stretched * &column).norm();
         column *= scale;
         root[(j, j)] = scale * penalty.values[j].sqrt();
     }

@@ -183,3 +183,25 @@ fn unpenalized_bases_have_the_columns_of_r() {
         [-0.0141963968, 0.3760344554, -0.1377372199, 0.8422297833, 0.1258343637, 1.9166706349];
     assert_close(poly.as_slice(), &want, 1e-9);
 }
+
+/// The midpoints of a grid's cells, on a rectangle of width 1.
+fn grid(across: u32, up: u32, height: f64) -> Vec<Vec<f64>> {
+    let middle = |cell: u32, cells: u32| (f64::from(cell) + 0.5) / f64::from(cells);
+    let cells = || 0..across * up;
+    let x = cells().map(|cell| middle(cell / up, across)).collect();
+    vec![x, cells().map(|cell| height * middle(cell % up, up)).collect()]
+}
+
+#[test]
+fn a_surface_on_clusters_fits_as_one_on_every_point_of_a_coarser_grid() {
+    let fine = grid(100, 63, 0.63);
+    let y = DVector::from_fn(6300, |i, _| (7.0 * fine[0][i] * fine[1][i]).sin());
+    let [(clustered, knots), (exact, _)] = [&fine, &grid(27, 17, 0.63)].map(|points| {
+        let smooth = thin_plate(points, 12, None, &[0.5, 0.3], &[0.3, 0.2]).unwrap();
+        let (x, root) = (design(&smooth, &fine), &smooth.root);
+        let beta = (x.tr_mul(&x) + 10.0 * root.tr_mul(root)).lu().solve(&x.tr_mul(&y)).unwrap();
+        (x * beta, smooth.local.knots()[0].len())
+    });
+    assert!(knots < 250);
+    assert!((&clustered - &exact).norm() < 0.05 * (&y - &exact).norm());
+}

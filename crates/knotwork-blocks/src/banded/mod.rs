@@ -10,7 +10,6 @@ use knotwork_core::{BlockMatrix, TotalPenalty};
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use crate::elimination::{scale_column, subtract_column};
 use crate::error::{BlockError, is_pivot, require};
 
 /// The entries in a row of the factor: the diagonal and three more, as for cubic splines.
@@ -49,20 +48,39 @@ impl BandedFactor {
     }
 
     pub fn forward(&self, panel: &mut DMatrix<f64>) {
-        for (j, row) in self.0.iter().enumerate() {
-            for (later, &multiplier) in (j + 1..self.size()).zip(&row[1..]) {
-                subtract_column(panel, later, multiplier, j);
-            }
-            scale_column(panel, j, row[0].sqrt().recip());
+        let zeros = vec![0.0; panel.nrows()];
+        let mut known = [(&zeros[..], &[0.0; WIDTH]); WIDTH - 1];
+        for (column, row) in panel.as_mut_slice().chunks_exact_mut(zeros.len()).zip(&self.0) {
+            let [(a, first), (b, second), (c, third)] = known;
+            subtract(column, [a, b, c], [first[1], second[2], third[3]]);
+            known = [(column, row), (a, first), (b, second)];
         }
+        self.divide_by_pivots(panel);
     }
 
     pub fn backward(&self, panel: &mut DMatrix<f64>) {
-        for (j, row) in self.0.iter().enumerate().rev() {
-            scale_column(panel, j, row[0].sqrt().recip());
-            for (later, &multiplier) in (j + 1..self.size()).zip(&row[1..]).rev() {
-                subtract_column(panel, j, multiplier, later);
-            }
+        self.divide_by_pivots(panel);
+        let zeros = vec![0.0; panel.nrows()];
+        let mut known = [&zeros[..]; WIDTH - 1];
+        for (column, row) in panel.as_mut_slice().chunks_exact_mut(zeros.len()).zip(&self.0).rev() {
+            subtract(column, known, [row[1], row[2], row[3]]);
+            known = [column, known[0], known[1]];
         }
+    }
+
+    fn divide_by_pivots(&self, panel: &mut DMatrix<f64>) {
+        let height = panel.nrows();
+        for (column, row) in panel.as_mut_slice().chunks_exact_mut(height).zip(&self.0) {
+            let scale = row[0].sqrt().recip();
+            column.iter_mut().for_each(|value| *value *= scale);
+        }
+    }
+}
+
+/// Subtracts multiples of the three nearest columns, the farthest first.
+#[inline(always)]
+fn subtract(column: &mut [f64], [a, b, c]: [&[f64]; 3], [u1, u2, u3]: [f64; 3]) {
+    for (((value, a), b), c) in column.iter_mut().zip(a).zip(b).zip(c) {
+        *value = *value - u3 * c - u2 * b - u1 * a;
     }
 }

@@ -1,9 +1,9 @@
 //! Entries of a sparse block's inverse Σ.
 
+use knotwork_core::matrix_format::symmetric;
 use std::collections::BTreeMap;
 
 use super::SparseFactor;
-use crate::triangle::packed_entries;
 
 impl SparseFactor {
     /// Σ on the factor's pattern, by the recurrences of Takahashi, Fagan and Chen (1973).
@@ -15,7 +15,7 @@ impl SparseFactor {
         let corner = self.tail.inverse();
         let mut inverse = Vec::with_capacity(structure.entries());
         inverse.resize(factor.len(), 0.0);
-        packed_entries(corner.nrows()).for_each(|entry| inverse.push(corner[entry]));
+        symmetric::entries(corner.nrows()).for_each(|entry| inverse.push(corner[entry]));
         for column in (0..structure.head_size()).rev() {
             structure.visit_pairs(column, |a, b, meeting| {
                 let shared = inverse[meeting];

@@ -10,6 +10,7 @@ mod structure;
 
 use std::sync::Arc;
 
+use knotwork_core::matrix_format::symmetric;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ pub(crate) use structure::Structure;
 
 use crate::elimination::{scale_column, subtract_column};
 use crate::error::{BlockError, is_pivot, require};
-use crate::triangle::{Triangle, packed_entries};
+use crate::triangle::Triangle;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
@@ -76,7 +77,9 @@ impl SparseFactor {
         }
         let size = structure.tail_size();
         let mut corner = DMatrix::zeros(size, size);
-        for ((i, j), value) in packed_entries(size).zip(values.drain(structure.head_entries()..)) {
+        for ((i, j), value) in
+            symmetric::entries(size).zip(values.drain(structure.head_entries()..))
+        {
             corner[(i, j)] = value;
         }
         values.shrink_to_fit();
