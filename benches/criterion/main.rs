@@ -1,4 +1,4 @@
-//! `cargo bench -p knotwork-benches`: the parts of a fit one by one, and then whole fits.
+//! `cargo bench`: the parts of a fit one by one, and then whole fits.
 
 mod bases;
 mod models;

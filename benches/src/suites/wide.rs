@@ -49,6 +49,7 @@ fn four_smooths(name: impl Into<String>, sample: Sample) -> Case {
 fn expansions(rows: usize) -> Vec<Case> {
     let term = |terms| term(rows, terms).beside(UNPENALIZED);
     vec![
+        term("1"),
         term("x0 + x1 + x2 + x3"),
         term("g + h * x0"),
         term("log(x0 + 1) + I(x1^2) + offset(x2)"),
