@@ -51,6 +51,12 @@ pub(crate) fn evaluate(radial: Radial, knots: &[Vec<f64>], point: &[f64], out: &
     }
 }
 
+/// c + ab, in one instruction where the machine has one. Elsewhere `mul_add` is a slow call.
+#[inline(always)]
+pub(crate) fn plus_product<const FUSED: bool>(c: f64, a: f64, b: f64) -> f64 {
+    if FUSED { a.mul_add(b, c) } else { a * b + c }
+}
+
 #[inline(always)]
 fn replace(values: &mut [f64], function: impl Fn(f64) -> f64) {
     for value in values {
@@ -71,12 +77,16 @@ fn logarithm<const FUSED: bool>(x: f64) -> f64 {
     let mantissa = f64::from_bits((bits & ((1 << 52) - 1)) + lowest);
     let s = (mantissa - 1.0) / (mantissa + 1.0);
     // Estrin's scheme, whose steps need not wait for each other as Horner's do.
-    let add_product = |c: f64, a: f64, b: f64| if FUSED { a.mul_add(b, c) } else { a * b + c };
     let (second, fourth) = (s * s, (s * s) * (s * s));
-    let pair = |odd: f64| add_product(2.0 / odd, 2.0 / (odd + 2.0), second);
-    let [low, high] = [1.0, 9.0].map(|odd| add_product(pair(odd), pair(odd + 4.0), fourth));
-    let series = add_product(low, add_product(high, pair(17.0), fourth * fourth), fourth * fourth);
-    add_product(s * series, exponent, LN_2)
+    let pair = |odd: f64| plus_product::<FUSED>(2.0 / odd, 2.0 / (odd + 2.0), second);
+    let [low, high] =
+        [1.0, 9.0].map(|odd| plus_product::<FUSED>(pair(odd), pair(odd + 4.0), fourth));
+    let series = plus_product::<FUSED>(
+        low,
+        plus_product::<FUSED>(high, pair(17.0), fourth * fourth),
+        fourth * fourth,
+    );
+    plus_product::<FUSED>(s * series, exponent, LN_2)
 }
 
 #[cfg(test)]

@@ -115,7 +115,9 @@ impl Basis for ThinPlate {
             let pairs = values.chunks_mut(width).zip(tile.chunks_mut(count));
             for (row, (out, radials)) in (first..).zip(pairs) {
                 point.iter_mut().zip(inputs).for_each(|(x, input)| *x = input[row]);
-                radial::evaluate(radial, knots, &point, radials);
+                if curved > 0 {
+                    radial::evaluate(radial, knots, &point, radials);
+                }
                 out[curved] = 1.0;
                 for (column, &(earlier, j)) in (curved + 1..).zip(&self.monomials) {
                     out[column] = out[curved + earlier] * (point[j] - means[j]) / deviations[j];

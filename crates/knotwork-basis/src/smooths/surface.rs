@@ -11,7 +11,7 @@ use super::PenalizedBasis;
 use super::clusters::Clusters;
 use super::eigenbasis::Eigenbasis;
 use crate::error::{Result, at_most, require};
-use crate::radial::{self, Radial};
+use crate::radial::{self, Radial, plus_product};
 use crate::thin_plate::Parts;
 use crate::{ThinPlate, design};
 
@@ -147,6 +147,7 @@ impl RadialMatrix {
 #[multiversion(targets("x86_64+avx2+fma"))]
 fn symmetric_product(rows: Range<usize>, mut triangle: &[f64], vector: &[f64]) -> Vec<f64> {
     const LANES: usize = 16;
+    const FUSED: bool = multiversion::target::target_cfg_f!(target_feature = "fma");
     let mut out = vec![0.0; rows.end];
     for row in rows {
         let entries;
@@ -155,8 +156,8 @@ fn symmetric_product(rows: Range<usize>, mut triangle: &[f64], vector: &[f64]) -
         let mut sums = [0.0; LANES];
         let others = vector.as_chunks::<LANES>().0.iter().zip(out.as_chunks_mut::<LANES>().0);
         for (entries, (others, out)) in groups.iter().zip(others) {
-            sums = std::array::from_fn(|lane| sums[lane] + entries[lane] * others[lane]);
-            *out = std::array::from_fn(|lane| out[lane] + own * entries[lane]);
+            sums = std::array::from_fn(|j| plus_product::<FUSED>(sums[j], entries[j], others[j]));
+            *out = std::array::from_fn(|j| plus_product::<FUSED>(out[j], own, entries[j]));
         }
         let done = row - rest.len();
         out[done..].iter_mut().zip(rest).for_each(|(sum, entry)| *sum += own * entry);
