@@ -143,14 +143,16 @@ pub fn write_atomically<E: From<io::Error>>(
     let mut scratch = tempfile::Builder::new()
         .prefix(".knotwork-")
         .make_in(folder.unwrap_or(Path::new(".")), create)?;
-    if let Some(metadata) = &existing {
+    if let Some(metadata) = existing {
         scratch.as_file().set_permissions(metadata.permissions())?;
     }
     write(scratch.as_file_mut())?;
-    // A network disk may report that it is full only now. With no file to lose, the wait is saved.
-    if existing.is_some() {
-        scratch.as_file().sync_data()?;
-    }
+    let (file, scratch) = scratch.into_parts();
+    // A network disk may say that it is full only on closing, which dropping a file ignores.
+    #[cfg(unix)]
+    nix::unistd::close(file).map_err(io::Error::from)?;
+    #[cfg(not(unix))]
+    file.sync_data()?;
     scratch.persist(&path).map_err(io::Error::from)?;
     Ok(())
 }
