@@ -1,6 +1,7 @@
 //! The local bases that meet the rows.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use knotwork_basis::{Fourier, Indicators, OrthogonalPolynomials, Powers, Splines, ThinPlate};
@@ -8,6 +9,7 @@ use knotwork_core::Basis;
 use knotwork_kernel::{Factor, Layout, Product};
 use serde::{Deserialize, Serialize};
 
+use crate::frame::Frame;
 use crate::term::{Term, TermKind};
 
 /// The kinds of basis that a model can hold.
@@ -88,10 +90,18 @@ pub struct Block {
 }
 
 impl Block {
-    /// Whether it is dense, and a product of plain B-splines, whose values sum to one.
-    pub(crate) fn sums_to_one(&self) -> bool {
-        let is_plain = |margin: &Margin| matches!(&margin.basis, MarginBasis::Splines(splines) if splines.is_plain());
-        !self.sparse && !self.margins.is_empty() && self.margins.iter().all(is_plain)
+    /// Whether it is dense, and its values sum to one in every training row. Those of B-splines do,
+    /// but far outside their domain only by cancelling.
+    pub(crate) fn sums_to_one(&self, frame: &Frame) -> bool {
+        let covers = |margin: &Margin| {
+            let MarginBasis::Splines(splines) = &margin.basis else { return false };
+            let ends = splines.domain().zip(frame.variables[margin.inputs[0]].range());
+            let holds = |(domain, (low, high)): (RangeInclusive<f64>, _)| {
+                domain.contains(&low) && domain.contains(&high)
+            };
+            splines.is_plain() && ends.is_some_and(holds)
+        };
+        !self.sparse && !self.margins.is_empty() && self.margins.iter().all(covers)
     }
 
     /// The number of columns.

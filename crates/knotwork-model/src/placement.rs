@@ -6,6 +6,7 @@ use knotwork_kernel::Layout;
 use nalgebra::{DMatrix, DVector};
 
 use crate::design::{Block, Design};
+use crate::frame::Frame;
 use crate::term::{Map, Part};
 
 /// Some of a design's terms laid out in local columns. With L the local design matrix, their design
@@ -28,9 +29,10 @@ impl<'a> Placement<'a> {
 
     /// Places every term, for passes over the training rows. B-splines sum to one, so where there
     /// are any, the constant needs no column of its own.
-    pub fn for_fitting(design: &'a Design) -> Self {
+    pub fn for_fitting(design: &'a Design, frame: &Frame) -> Self {
         let parts = || design.terms.iter().flat_map(|term| &term.parts);
-        let host = parts().map(|part| part.block).find(|&block| design.blocks[block].sums_to_one());
+        let sums_to_one = |&block: &usize| design.blocks[block].sums_to_one(frame);
+        let host = parts().map(|part| part.block).find(sums_to_one);
         let hosted = |part: &'a Part| match host {
             Some(block) if design.blocks[part.block].margins.is_empty() => {
                 let map = Map::Matrix(DMatrix::repeat(design.blocks[block].dimension(), 1, 1.0));
@@ -49,9 +51,8 @@ impl<'a> Placement<'a> {
         let first = |part: &Part| {
             layout.columns_of(blocks.partition_point(|&b| b < part.block)).start + part.first_column
         };
-        let parts = parts.into_iter().map(|part| (first(&part), part)).map(|(at, part)| (part, at));
-        let parts = parts.collect();
-        Self { layout, parts, sizes: design.sizes() }
+        let firsts: Vec<usize> = parts.iter().map(|part| first(part)).collect();
+        Self { layout, parts: parts.into_iter().zip(firsts).collect(), sizes: design.sizes() }
     }
 
     /// The number of coefficients of one linear predictor: dense, and in all.

@@ -99,25 +99,8 @@ pub(crate) fn assemble(spec: &Spec, data: &Data<'_>, options: &Options) -> Resul
     let sparse = structure::choose_sparse(spec, data);
     let unpenalized = parametric.iter().map(parametric::Draft::coefficients).sum();
     structure::check_given_sizes(spec, data, &sparse, unpenalized)?;
-    let mut smooths = Vec::new();
-    let mut columns: Vec<usize> = parametric.iter().map(parametric::Draft::columns).collect();
-    let work_on = |count: usize| count * (SMOOTH_OPERATIONS + 50 * data.rows);
-    for batch in Vec::from_iter(0..spec.smooths.len()).chunks(SMOOTHS_AT_ONCE) {
-        let build = |index: usize| {
-            smooth::margins(&spec.smooths[index], sparse[index], options.doublings[index], data)
-        };
-        let built = map_in_order(batch.to_vec(), work_on(batch.len()), build);
-        for (&index, margins) in batch.iter().zip(built) {
-            let (smooth, is_grown) = (&spec.smooths[index], options.doublings[index] > 0);
-            let margins = margins?;
-            drafting.notes.extend(smooth::shrinking(smooth, &margins).filter(|_| !is_grown));
-            let draft = smooth::Draft::new(smooth, sparse[index], margins, &mut drafting)?;
-            columns.push(draft.dense_columns());
-            smooths.push(draft);
-        }
-        structure::check_columns(&columns)?;
-    }
-    structure::check_columns(&columns)?;
+    let columns = parametric.iter().map(parametric::Draft::columns).collect();
+    let smooths = draft_smooths(spec, &sparse, options, columns, &mut drafting)?;
 
     let means = drafting.wanted.fetch(data)?;
     let mut assembly = if spec.intercept { Assembly::constant() } else { Assembly::default() };
@@ -133,6 +116,37 @@ pub(crate) fn assemble(spec: &Spec, data: &Data<'_>, options: &Options) -> Resul
     assembly.number();
     structure::check_size(&assembly, data.family().predictors())?;
     Ok(assembly)
+}
+
+/// `columns` holds the numbers of dense columns that the other terms have.
+fn draft_smooths<'s>(
+    spec: &'s Spec,
+    sparse: &[bool],
+    Options { doublings, .. }: &Options,
+    mut columns: Vec<usize>,
+    drafting: &mut Drafting<'_>,
+) -> Result<Vec<smooth::Draft<'s>>> {
+    let (data, mut drafts) = (drafting.data, Vec::new());
+    structure::check_columns(&columns)?;
+    for batch in Vec::from_iter(spec.smooths.iter().enumerate()).chunks(SMOOTHS_AT_ONCE) {
+        let build = |(index, smooth): (usize, _)| {
+            smooth::margins(smooth, sparse[index], doublings[index], data)
+        };
+        let operations = batch.len() * (SMOOTH_OPERATIONS + 50 * data.rows);
+        for (&(index, smooth), margins) in
+            batch.iter().zip(map_in_order(batch.to_vec(), operations, build))
+        {
+            let margins = margins?;
+            drafting
+                .notes
+                .extend(smooth::shrinking(smooth, &margins).filter(|_| doublings[index] == 0));
+            let draft = smooth::Draft::new(smooth, sparse[index], margins, drafting)?;
+            columns.push(draft.dense_columns());
+            drafts.push(draft);
+        }
+        structure::check_columns(&columns)?;
+    }
+    Ok(drafts)
 }
 
 /// A part that begins at its block's first column, with no shift and no centring.

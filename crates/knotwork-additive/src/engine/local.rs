@@ -2,7 +2,7 @@
 //! each pass.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use knotwork_core::{Field, Source, Table};
 use knotwork_model::anatomy::{Cases, Rows};
@@ -103,6 +103,25 @@ impl<'a> Resident<'a> {
             .into_iter()
             .collect()
     }
+
+    /// The encoded rows, which the first job after the survey makes.
+    fn rows(&self, job: &Job) -> Result<&[Rows<'a>]> {
+        if let Some(rows) = self.rows.get() {
+            return Ok(rows);
+        }
+        let surveyed = locked(&self.surveyed).take();
+        let cases = surveyed.map_or_else(|| self.cases(job), Ok)?;
+        let mut rows =
+            map_in_order(cases, self.operations(), |cases| job.setting.frame.rows(cases));
+        if self.tabulated.get().is_some() {
+            tabulated::number(&mut rows);
+        }
+        Ok(self.rows.get_or_init(|| rows))
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Engine for Resident<'_> {
@@ -113,31 +132,19 @@ impl Engine for Resident<'_> {
     fn run(&self, job: &Job) -> Result<Reply> {
         self.watch.report(0.0)?;
         let frame = &job.setting.frame;
-        let surveyed = || self.surveyed.lock().unwrap_or_else(PoisonError::into_inner);
         if let AnyTask::Surveying(task) = &job.task {
             let cases = self.cases(job)?;
             let survey = task.run(frame, &cases);
-            *surveyed() = Some(cases);
+            *locked(&self.surveyed) = Some(cases);
             if !task.points.is_empty() && tabulated::has_room_for(survey.rows) {
                 self.tabulated.get_or_init(Mutex::default);
             }
             return Ok(Reply(AnyReply::Surveying(survey)));
         }
-        let rows = match self.rows.get() {
-            Some(rows) => rows,
-            None => {
-                let kept = surveyed().take();
-                let cases = kept.map_or_else(|| self.cases(job), Ok)?;
-                let mut rows = map_in_order(cases, self.operations(), |cases| frame.rows(cases));
-                if self.tabulated.get().is_some() {
-                    tabulated::number(&mut rows);
-                }
-                self.rows.get_or_init(|| rows)
-            }
-        };
+        let rows = self.rows(job)?;
         let Some(tabulated) = self.tabulated.get() else { return job.run_on_rows(rows) };
         let mut job = job.clone();
-        tabulated.lock().unwrap_or_else(PoisonError::into_inner).substitute(job.blocks_mut(), rows);
+        locked(tabulated).substitute(job.blocks_mut(), rows);
         job.run_on_rows(rows)
     }
 }

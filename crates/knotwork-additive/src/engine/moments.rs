@@ -76,7 +76,7 @@ pub(crate) struct Residuals {
 
 impl Residuals {
     pub fn run(&self, Setting { frame, family }: &Setting, rows: &[Rows<'_>]) -> Vec<f64> {
-        let layout = Placement::for_fitting(&self.design).layout;
+        let layout = Placement::for_fitting(&self.design, frame).layout;
         sweep(rows, 1, Cost { per_row: 100 + 6 * layout.row_width(), storage: 3 }, |strips| {
             let (mut tile, mut predictors, mut sums) =
                 (Tile::new(&layout), Vec::new(), vec![0.0; 3]);

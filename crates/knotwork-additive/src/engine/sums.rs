@@ -75,7 +75,7 @@ pub(super) fn linear_predictors(
 
 impl Summation {
     pub fn run(&self, setting: &Setting, rows: &[Rows<'_>]) -> Box<LocalSums> {
-        let placement = Placement::for_fitting(&self.design);
+        let placement = Placement::for_fitting(&self.design, &setting.frame);
         let layout = &placement.layout;
         let forms: Vec<QuadraticForm<'_>> = self
             .probes

@@ -25,7 +25,7 @@ fn pairs(predictors: usize) -> impl Iterator<Item = (usize, usize)> {
 
 impl<'a> DesignPass<'a> {
     pub fn new(data: &'a Data<'a>, design: &'a Arc<Design>) -> Self {
-        Self { data, design, placement: Placement::for_fitting(design) }
+        Self { data, design, placement: Placement::for_fitting(design, data.frame()) }
     }
 
     /// Dense coefficients whose linear predictor is near a constant, to start a model that has no

@@ -116,7 +116,7 @@ impl Fitting<'_> {
             && (family.scale() == Scale::Pearson || !solution.parameters.is_empty())
         {
             let design = Arc::new(assembly.design());
-            let local_coefficients = Placement::for_fitting(&design)
+            let local_coefficients = Placement::for_fitting(&design, self.data.frame())
                 .local_coefficients(solution.coefficients.as_slice(), 1);
             let sums = self.data.ask(Residuals {
                 design,

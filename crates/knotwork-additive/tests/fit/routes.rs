@@ -137,3 +137,11 @@ fn a_surface_whose_values_are_kept_equals_one_that_is_evaluated_at_each_pass() {
     let [kept, streamed] = [false, true].map(|flag| gam.fit(&Parts::new(&rows, flag)).unwrap());
     assert_same_fit(&kept, &streamed, &rows);
 }
+
+#[test]
+fn splines_far_outside_their_boundary_knots_fit_as_the_polynomial_that_they_are() {
+    let rows = simulated(130);
+    let splines =
+        fitted(&gam("y ~ bs(x, degree=2, Boundary.knots=c(0.5, 0.5001))", "gaussian"), &rows);
+    assert_same_fit(&splines, &fitted(&gam("y ~ poly(x, 2)", "gaussian"), &rows), &rows);
+}
