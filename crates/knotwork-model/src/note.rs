@@ -49,6 +49,8 @@ pub enum Note {
     RemlInPlaceOfGcv,
     /// The fit uses up the rows, so the scale cannot be estimated.
     NoResidualFreedom,
+    /// The fit equals the response to within rounding, so the scale is zero.
+    NoNoise,
     /// The fit did not meet its tolerances.
     NotConverged,
 }
@@ -101,6 +103,10 @@ impl fmt::Display for Note {
             Self::NoResidualFreedom => f.write_str(
                 "the model has as many degrees of freedom as rows, so it fits them exactly and its \
                  standard errors mean nothing",
+            ),
+            Self::NoNoise => f.write_str(
+                "the model fits the response exactly, so there are no tests and standard errors \
+                 are zero; check that the response is not constant or made from the terms",
             ),
             Self::NotConverged => f.write_str(
                 "the fit did not converge, so it may be wrong; try fewer terms, smaller bases or \

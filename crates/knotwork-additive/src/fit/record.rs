@@ -105,6 +105,10 @@ impl Fitting<'_> {
         })
     }
 
+    fn has_no_noise(&self, solution: &Solution) -> bool {
+        self.data.family().scale() == Scale::Pearson && solution.deviance == 0.0
+    }
+
     /// The deviance as it is reported, and the scale of the standard errors.
     fn deviance_and_scale(
         &self,
@@ -112,9 +116,8 @@ impl Fitting<'_> {
     ) -> Result<(f64, f64)> {
         let (family, rows) = (self.data.family(), self.data.rows as f64);
         let (mut deviance, mut pearson, mut skew) = (solution.deviance, solution.deviance, 0.0);
-        if !family.is_least_squares()
-            && (family.scale() == Scale::Pearson || !solution.parameters.is_empty())
-        {
+        let has_pearson = family.scale() == Scale::Pearson && !self.has_no_noise(solution);
+        if !family.is_least_squares() && (has_pearson || !solution.parameters.is_empty()) {
             let design = Arc::new(assembly.design());
             let local_coefficients = Placement::for_fitting(&design, self.data.frame())
                 .local_coefficients(solution.coefficients.as_slice(), 1);
@@ -139,7 +142,9 @@ impl Fitting<'_> {
         let (family, rows) = (self.data.family(), self.data.rows);
         let scale = match family.scale() {
             Scale::Known => 1.0,
-            Scale::Pearson if family.is_least_squares() => deviance / rows as f64,
+            Scale::Pearson if family.is_least_squares() || deviance == 0.0 => {
+                deviance / rows as f64
+            }
             Scale::Pearson | Scale::Likelihood => solution.scale,
         };
         let start = Start { parameters: solution.parameters.clone(), ..self.start.clone() };
@@ -167,7 +172,8 @@ impl Fitting<'_> {
     }
 
     fn add_notes(&self, candidate: &mut Candidate, statistics: &Statistics) {
-        let full = candidate.full_terms();
+        let has_no_noise = self.has_no_noise(&candidate.solution);
+        let full = if has_no_noise { Vec::new() } else { candidate.full_terms() };
         let Candidate { assembly, solution, .. } = candidate;
         for built in full.into_iter().map(|index| &assembly.terms[index]) {
             let grows = built.smooth.is_some_and(|index| self.spec.smooths[index].grows);
@@ -203,6 +209,7 @@ impl Fitting<'_> {
         let freedom = self.data.rows as f64 - solution.degrees_of_freedom.sum();
         let is_saturated = freedom < 1e-3 && self.data.family().scale() != Scale::Known;
         assembly.notes.extend(is_saturated.then_some(Note::NoResidualFreedom));
+        assembly.notes.extend((has_no_noise && !is_saturated).then_some(Note::NoNoise));
         assembly.notes.extend((!statistics.converged).then_some(Note::NotConverged));
     }
 }

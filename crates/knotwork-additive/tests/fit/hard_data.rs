@@ -120,6 +120,35 @@ fn data_with_no_noise_are_reproduced() {
 }
 
 #[test]
+fn rounding_error_is_not_taken_for_signal() {
+    for basis in ["tp", "cr", "ps"] {
+        for (truth, family) in [
+            ("3.25 + 0 * x", "gaussian"),
+            ("1e6 + 2 * x", "gaussian"),
+            ("1 + 2 * x", "gaussian"),
+            ("3.25 + 0 * x", "gamma"),
+        ] {
+            let formula = format!("y ~ s(x, bs='{basis}') + s(z, bs='{basis}')");
+            let model = finite_fit(&gam(&formula, family), &derived(&simulated(130), "y", truth));
+            let context = format!("{truth} by {basis}, {family}");
+            assert_eq!((model.notes(), model.scale()), (&[Note::NoNoise][..], 0.0), "{context}");
+            assert_close(&[model.edf()], &[3.0], 0.1, &context);
+        }
+    }
+}
+
+#[test]
+fn faint_noise_is_still_noise() {
+    let scale = |truth| fit("y ~ s(x, bs='cr')", &derived(&simulated(130), "y", truth)).scale();
+    assert_close(
+        &[scale("1e9 + x + 1e-4 * noise") * 1e8 / scale("x + noise")],
+        &[1.0],
+        0.01,
+        "the scale",
+    );
+}
+
+#[test]
 fn huge_counts_only_move_the_intercept() {
     let rows = derived(&simulated(100), "huge", "count * 1e13");
     let [usual, huge] = ["count", "huge"].map(|response| {

@@ -38,9 +38,18 @@ impl Working<'_> {
         }
     }
 
-    /// A deviance found by subtraction, kept above its own rounding error.
+    /// The deviance that rounding the linear predictors could cause: Σ wᵢ(16ε·ηᵢ)², column by column.
+    pub fn rounding(&self) -> f64 {
+        let (diagonal, origin) = (self.sums.gram.matrix.diagonal(), &self.origin.coefficients);
+        let squares =
+            diagonal.iter().zip(origin).map(|(weight, value)| weight.abs() * value * value);
+        (16.0 * f64::EPSILON).powi(2) * squares.sum::<f64>()
+    }
+
+    /// A deviance found by subtraction, kept above its own rounding error and the pass's, which
+    /// would otherwise be fitted as if it were signal.
     fn above_rounding(&self, deviance: f64) -> f64 {
-        deviance.max(0.0) + 1e-14 * self.sums.deviance.value.abs() + 1e-200
+        deviance.max(0.0) + 1e-14 * self.sums.deviance.value.abs() + self.rounding() + 1e-200
     }
 
     /// (D + βᵀSβ)/2φ − ℓₛ − (M/2) log φ + ½ log|H| − ½ log|S|₊, minimised over φ.

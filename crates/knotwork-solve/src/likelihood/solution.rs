@@ -44,7 +44,7 @@ pub struct Solution {
     pub parameters: Vec<f64>,
     /// The scale φ at the criterion's minimum.
     pub scale: f64,
-    /// The deviance.
+    /// The deviance, which is zero where it would be only rounding error.
     pub deviance: f64,
     /// The criterion, as a negative log-likelihood, less terms that the data alone decide.
     pub criterion: f64,
@@ -100,6 +100,10 @@ impl<'a, P: Pass> Search<'a, P> {
                     deviance = working.sums.deviance.value;
                 }
             }
+        }
+
+        if deviance.abs() <= working.rounding() {
+            deviance = 0.0;
         }
 
         let information = working.sums.gram.matrix;
