@@ -15,6 +15,9 @@ use crate::{markdown, readmes};
 const PROJECTS: [&[&str]; 3] =
     [&["knotwork-basis"], &["knotwork-constraints", "knotwork-solve"], &["knotwork-model"]];
 
+/// The file, within its crate, that the example of knotwork-model loads.
+const SAVED_MODEL: &str = "tests/saved/version-1/line.model.json";
+
 /// Installs the last commit outside the checkout, in each way that a user might, and runs it
 #[derive(clap::Args)]
 pub struct Options {
@@ -134,6 +137,10 @@ impl Trial {
         // The crates' matrices are nalgebra's, so a user who makes one depends on it too.
         if pages.contains(" nalgebra::") {
             manifest += &format!("nalgebra = {}\n", self.requirement("nalgebra")?);
+        }
+        if pages.contains(SAVED_MODEL) {
+            let model = shell.read_file(format!("crates/knotwork-model/{SAVED_MODEL}"))?;
+            shell.write_file(format!("{name}/{SAVED_MODEL}"), model)?;
         }
         shell.write_file(format!("{name}/Cargo.toml"), manifest)?;
         shell.write_file(format!("{name}/src/pages.md"), pages)?;

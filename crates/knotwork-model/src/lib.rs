@@ -1,5 +1,6 @@
 //! A fitted additive model: prediction, the saved file and export. It is all that a service needs,
-//! and holds no solver.
+//! and holds no solver. `knotwork fit --out` writes a model file; the one below comes with this
+//! crate's source.
 //!
 //! ```
 //! use knotwork_model::{Model, Table};
