@@ -94,21 +94,3 @@ impl Elimination {
         Self { root: Arc::new(root), regression: panel }
     }
 }
-
-/// Subtracts `factor` times one column of a panel from another.
-#[inline]
-pub(crate) fn subtract_column(panel: &mut DMatrix<f64>, target: usize, factor: f64, source: usize) {
-    let height = panel.nrows();
-    let (front, back) = panel.as_mut_slice().split_at_mut(target.max(source) * height);
-    let (first, second) =
-        (&mut front[target.min(source) * height..][..height], &mut back[..height]);
-    let (target, source) = if target < source { (first, second) } else { (second, first) };
-    target.iter_mut().zip(source).for_each(|(target, source)| *target -= factor * *source);
-}
-
-/// Multiplies one column of a panel by `factor`.
-#[inline]
-pub(crate) fn scale_column(panel: &mut DMatrix<f64>, column: usize, factor: f64) {
-    let height = panel.nrows();
-    panel.as_mut_slice()[column * height..][..height].iter_mut().for_each(|value| *value *= factor);
-}

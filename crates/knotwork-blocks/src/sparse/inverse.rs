@@ -1,7 +1,8 @@
 //! Entries of a sparse block's inverse Σ.
 
-use knotwork_core::matrix_format::symmetric;
 use std::collections::BTreeMap;
+
+use knotwork_core::matrix_format::symmetric;
 
 use super::SparseFactor;
 
